@@ -1,0 +1,169 @@
+// Package connector defines the document that a lesson is compiled into: one
+// operation on one site. It imports nothing else of Clickwright's.
+//
+// A document holds no secret and no example value, so it is fit to keep in git.
+package connector
+
+// Format is the number of the document format that this package writes.
+const Format = 1
+
+// A Connector is one version of one operation.
+type Connector struct {
+	Format    int    `json:"format"`
+	ID        string `json:"id"`
+	Version   string `json:"version,omitempty"`
+	Operation string `json:"operation"`
+	Goal      string `json:"goal,omitempty"`
+	// URL is where the lesson began. Every other URL may be relative to it.
+	URL     string `json:"url"`
+	Account string `json:"account"`
+	// Hosts are those that it may open or write to, each with its port if the URL has one.
+	Hosts   []string `json:"hosts"`
+	Inputs  Schema   `json:"inputs"`
+	Outputs Schema   `json:"outputs"`
+	SignIn  *SignIn  `json:"sign_in,omitempty"`
+	Start   Start    `json:"start"`
+	Steps   []Step   `json:"steps"`
+	Wire    Wire     `json:"wire"`
+	// Notes are what teaching could not establish, for the person who reviews it.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// SignIn is played from [Connector.URL], and only when the site asks.
+type SignIn struct {
+	Steps []Step `json:"steps"`
+	// SignOutShown says that a signed-in page offers to sign out, so a page that does not is anonymous.
+	SignOutShown bool `json:"sign_out_shown,omitempty"`
+}
+
+// Start is where a signed-in call begins. The steps before it only navigated, and are skipped.
+type Start struct {
+	URL  string `json:"url"`
+	Step string `json:"step"`
+}
+
+// An Action is what a step does.
+type Action string
+
+// The actions.
+const (
+	Goto    Action = "goto"
+	Click   Action = "click"
+	Type    Action = "type"
+	Select  Action = "select"
+	Check   Action = "check"
+	Press   Action = "press"
+	Hover   Action = "hover"
+	Expect  Action = "expect"
+	Extract Action = "extract"
+	// Repeat plays [Step.Steps] once for each item of the list input [Step.Each].
+	Repeat Action = "repeat"
+)
+
+// Fills reports whether the action leaves a value in a control.
+func (a Action) Fills() bool { return a == Type || a == Select || a == Check }
+
+// Looks reports whether the action only reads the page.
+func (a Action) Looks() bool { return a == Expect || a == Extract }
+
+// A Step is one action with the effect that it had when it was taught.
+type Step struct {
+	// ID is unique in the document, and stays the same from version to version.
+	ID     string  `json:"id"`
+	Do     Action  `json:"do"`
+	Target *Target `json:"target,omitempty"`
+	// Value is a template: a URL, text, an option's label, true or false, or a key.
+	Value    string `json:"value,omitempty"`
+	Count    int    `json:"count,omitempty"`
+	Button   string `json:"button,omitempty"` // left, middle or right
+	Optional bool   `json:"optional,omitempty"`
+	Dialog   string `json:"dialog,omitempty"` // accept or dismiss
+	Answer   string `json:"answer,omitempty"` // a template
+
+	// Name is the output that an extract fills.
+	Name      string `json:"name,omitempty"`
+	Attribute string `json:"attribute,omitempty"`
+	Pattern   string `json:"pattern,omitempty"`
+	List      *List  `json:"list,omitempty"`
+
+	Each  string `json:"each,omitempty"`
+	Steps []Step `json:"steps,omitempty"`
+
+	// Navigates says that a new page arrives.
+	Navigates bool `json:"navigates,omitempty"`
+	// Requests are those that the step causes, other than the loading of a page by GET.
+	Requests []Request `json:"requests,omitempty"`
+}
+
+// A List makes an extract return one object for each match of Rows.
+type List struct {
+	// Rows is a selector, and a template.
+	Rows    string   `json:"rows"`
+	Columns []Column `json:"columns"`
+	Next    *Target  `json:"next,omitempty"`
+	// NotEmpty are phrases such as "No messages" that the page showed beside
+	// rows, and so say nothing about this list.
+	NotEmpty []string `json:"not_empty,omitempty"`
+}
+
+// A Column is one value of each row of a [List].
+type Column struct {
+	Name string `json:"name"`
+	// Header, in a table, finds the cell wherever its column has moved.
+	Header string `json:"header,omitempty"`
+	// Selector applies within that cell, or within the row where there is no header.
+	Selector string `json:"selector,omitempty"`
+	// Sparse says that some rows lack it, and give an empty text.
+	Sparse bool `json:"sparse,omitempty"`
+}
+
+// Wire is the plan for calling without a browser, or the reason that there is none.
+type Wire struct {
+	Proven bool   `json:"proven"`
+	Why    string `json:"why,omitempty"`
+	// Pages are what the plan relies on, one for each page that it reads or submits, in order.
+	Pages []WirePage `json:"pages,omitempty"`
+}
+
+// A WirePage is what a page looked like when the plan was proven on it.
+type WirePage struct {
+	// Step is the first step that is played on the page.
+	Step string `json:"step"`
+	// Scripts is a digest of the page's scripts, which the wire lane does not run.
+	Scripts string `json:"scripts,omitempty"`
+	// Form describes each control of the form that is submitted: its name, kind, label and limits.
+	Form []string `json:"form,omitempty"`
+}
+
+// Write returns the step's write, or nil.
+func (s *Step) Write() *Request {
+	for i := range s.Requests {
+		if s.Requests[i].Class == Write {
+			return &s.Requests[i]
+		}
+	}
+	return nil
+}
+
+// Writes reports whether a call changes the site's data.
+func (c *Connector) Writes() bool { return writes(c.Steps) }
+
+func writes(steps []Step) bool {
+	for i := range steps {
+		if steps[i].Write() != nil || writes(steps[i].Steps) {
+			return true
+		}
+	}
+	return false
+}
+
+// Path returns the route that calls the connector.
+func (c *Connector) Path() string { return "/connectors/" + c.ID + "/" + c.Operation }
+
+// Lanes returns the lanes that a call can take, the default first.
+func (c *Connector) Lanes() []string {
+	if c.Wire.Proven {
+		return []string{"wire", "browser"}
+	}
+	return []string{"browser"}
+}

@@ -1,0 +1,99 @@
+package connector
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Target is an element as the recorder saw it. Name, Section and Row.Is are templates.
+type Target struct {
+	// By names the evidence that an element must share to be this one. The rest only breaks ties.
+	By []Evidence `json:"by,omitempty"`
+
+	Role string `json:"role,omitempty"`
+	// Name is the accessible name, or the text of an element that has no role.
+	Name string `json:"name,omitempty"`
+	// Label is the text that introduces a field or a value.
+	Label       string `json:"label,omitempty"`
+	Tag         string `json:"tag,omitempty"`
+	Type        string `json:"type,omitempty"`
+	TestID      string `json:"test_id,omitempty"`
+	ID          string `json:"id,omitempty"`
+	Field       string `json:"field,omitempty"` // the name attribute
+	Placeholder string `json:"placeholder,omitempty"`
+	Href        string `json:"href,omitempty"`
+	// Section is the legend or heading that it stands under.
+	Section string `json:"section,omitempty"`
+	// Column is the header of the table column that it is in.
+	Column string `json:"column,omitempty"`
+	Row    *Row   `json:"row,omitempty"`
+	// CSS is a selector of stable parts, with no positions.
+	CSS string `json:"css,omitempty"`
+	// Nth, from 1, is its place among the Of elements that the other evidence leaves.
+	Nth int `json:"nth,omitempty"`
+	Of  int `json:"of,omitempty"`
+	// Selector is the lesson's own, kept only by an optional step that matched nothing.
+	Selector string `json:"selector,omitempty"`
+	// Beside describes the other controls that stood near it.
+	Beside []string `json:"beside,omitempty"`
+}
+
+// A Row is the row or card that shows a whole value.
+type Row struct {
+	Column string `json:"column,omitempty"`
+	Is     string `json:"is"`
+}
+
+// Evidence names a field of [Target].
+type Evidence string
+
+// The kinds of evidence.
+const (
+	ByRole        Evidence = "role"
+	ByName        Evidence = "name"
+	ByLabel       Evidence = "label"
+	ByTag         Evidence = "tag"
+	ByType        Evidence = "type"
+	ByTestID      Evidence = "test_id"
+	ByID          Evidence = "id"
+	ByField       Evidence = "field"
+	ByPlaceholder Evidence = "placeholder"
+	ByHref        Evidence = "href"
+	BySection     Evidence = "section"
+	ByColumn      Evidence = "column"
+	ByRow         Evidence = "row"
+	ByCSS         Evidence = "css"
+	ByNth         Evidence = "nth"
+)
+
+// String describes the target in plain words, such as `button "Save"`.
+func (t Target) String() string {
+	var text strings.Builder
+	kind := t.Role
+	if kind == "" {
+		kind = t.Tag
+	}
+	switch {
+	case t.Selector != "":
+		return t.Selector
+	case t.Name != "":
+		fmt.Fprintf(&text, "%s %q", kind, t.Name)
+	case t.Label != "":
+		fmt.Fprintf(&text, "%s %q", kind, t.Label)
+	case t.Role != "" && t.CSS != "":
+		fmt.Fprintf(&text, "%s (%s)", kind, t.CSS)
+	case t.CSS != "":
+		text.WriteString(t.CSS)
+	default:
+		text.WriteString(kind)
+	}
+	for _, by := range t.By {
+		if by == BySection {
+			fmt.Fprintf(&text, " under %q", t.Section)
+		}
+	}
+	if t.Row != nil {
+		fmt.Fprintf(&text, " in the row of %q", t.Row.Is)
+	}
+	return text.String()
+}

@@ -1,0 +1,102 @@
+package run
+
+import "time"
+
+// A Scope is the project, in its organisation, that owns a row.
+type Scope struct {
+	Org     string
+	Project string
+}
+
+// DefaultScope owns everything on a single machine.
+var DefaultScope = Scope{Org: "default", Project: "default"}
+
+// A Principal is who asks for a use case.
+type Principal struct {
+	Scope
+	Name string
+}
+
+// A Kind is what a run was for.
+type Kind string
+
+// The kinds of run.
+const (
+	Teach     Kind = "teach"
+	Call      Kind = "call"
+	Rehearsal Kind = "rehearsal"
+)
+
+// A Run is one teach, call or rehearsal.
+type Run struct {
+	ID        string    `json:"id"`
+	Kind      Kind      `json:"kind"`
+	Connector string    `json:"connector"`
+	Version   string    `json:"version,omitempty"`
+	Account   string    `json:"account,omitempty"`
+	Caller    string    `json:"caller"`
+	Status    Status    `json:"status"`
+	Wrote     Wrote     `json:"wrote"`
+	Lane      Lane      `json:"lane,omitempty"`
+	Started   time.Time `json:"started"`
+	Ended     time.Time `json:"ended,omitzero"`
+	Answer    *Answer   `json:"answer,omitempty"`
+	Artifacts []string  `json:"artifacts,omitempty"`
+}
+
+// An Answer is what a caller gets back.
+type Answer struct {
+	Status       Status         `json:"status"`
+	Wrote        Wrote          `json:"wrote"`
+	Message      string         `json:"message,omitempty"`
+	Outputs      map[string]any `json:"outputs,omitzero"`
+	Confirmation string         `json:"confirmation,omitempty"`
+	Reference    string         `json:"reference,omitempty"`
+	Request      *Request       `json:"request,omitempty" doc:"The write that a rehearsal held back, or whose result is unknown."`
+	Landed       []string       `json:"landed,omitempty" doc:"The steps whose writes the site took before the flow stopped."`
+	FailedStep   string         `json:"failed_step,omitempty"`
+	Expected     string         `json:"expected,omitempty"`
+	Seen         string         `json:"seen,omitempty"`
+	Screenshot   string         `json:"screenshot,omitempty" doc:"The path of the page's picture at the failure."`
+	Problems     []Problem      `json:"problems,omitempty"`
+	RetryAfter   int            `json:"retry_after,omitempty" doc:"Seconds."`
+	RunID        string         `json:"run_id,omitempty"`
+	Version      string         `json:"version,omitempty"`
+	Lane         Lane           `json:"lane,omitempty"`
+	DurationMS   int64          `json:"duration_ms,omitempty"`
+}
+
+// A Request shows a write to a person. Tokens that the site issued are left out of it.
+type Request struct {
+	Method string         `json:"method"`
+	URL    string         `json:"url"`
+	Fields []RequestField `json:"fields,omitempty"`
+}
+
+// A RequestField is one value of a [Request].
+type RequestField struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// An EventKind is what an [Event] tells of.
+type EventKind string
+
+// The kinds of event.
+const (
+	Started  EventKind = "started"
+	Stepped  EventKind = "step"  // a step is done
+	Noted    EventKind = "note"  // a sign-in, a change of lane, a phase of teaching
+	Writing  EventKind = "write" // a write is about to leave
+	Finished EventKind = "finished"
+)
+
+// An Event is one numbered thing that happened in a run. It never holds a secret.
+type Event struct {
+	Seq     int       `json:"seq"` // from 1
+	At      time.Time `json:"at"`
+	RunID   string    `json:"run_id"`
+	Kind    EventKind `json:"kind"`
+	Step    string    `json:"step,omitempty"`
+	Message string    `json:"message"`
+}
