@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/pressly/goose/v3"
+)
+
+// A database is all that differs between SQLite and PostgreSQL.
+type database struct {
+	dialect        goose.Dialect
+	writer, reader *pool
+	// syncOn and syncOff make one connection's commits wait for the disk, and stop that.
+	syncOn, syncOff string
+}
+
+// A change is the body of a write.
+type change func(ctx context.Context, q querier) error
+
+// write runs statements that each commit by themselves, which saves a BEGIN and a COMMIT.
+//
+// No write is cancelled once it has begun. A driver may report a cancellation
+// for a statement that did commit, and nobody would then finish that run or
+// release that lease.
+func (d *database) write(ctx context.Context, body change) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return body(context.WithoutCancel(ctx), d.writer)
+}
+
+// exec is [database.write] for one statement. It reports whether a row changed.
+func (d *database) exec(ctx context.Context, query string, args ...any) (changed bool, err error) {
+	err = d.write(ctx, func(ctx context.Context, q querier) error {
+		changed, err = q.exec(ctx, query, args...)
+		return err
+	})
+	return changed, err
+}
+
+// transact runs body in a transaction, which survives a crash of the process.
+func (d *database) transact(ctx context.Context, body change) error {
+	return d.commit(ctx, false, body)
+}
+
+// durably runs body in a transaction that also survives a power cut.
+func (d *database) durably(ctx context.Context, body change) error { return d.commit(ctx, true, body) }
+
+func (d *database) commit(ctx context.Context, durable bool, body change) error {
+	conn, err := d.writer.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	t := &transaction{pool: d.writer}
+	defer func() {
+		_ = conn.Close()
+		t.prepareMissed(ctx)
+	}()
+	if durable {
+		// SQLite refuses this inside a transaction.
+		if _, err := conn.ExecContext(ctx, d.syncOn); err != nil {
+			return err
+		}
+		// Should this fail, later commits are only slower.
+		defer func() { _, _ = conn.ExecContext(ctx, d.syncOff) }()
+	}
+	if t.tx, err = conn.BeginTx(ctx, nil); err != nil {
+		return err
+	}
+	defer func() { _ = t.tx.Rollback() }()
+	if err := body(ctx, t); err != nil {
+		return err
+	}
+	return t.tx.Commit()
+}
+
+// close leaves the writer for last, as the last connection folds the log into the database.
+func (d *database) close() error { return errors.Join(d.reader.db.Close(), d.writer.db.Close()) }
+
+// collect returns what scan makes of each row. The rows are closed by the time
+// it returns, so that a caller's next query never waits for its own connection.
+func collect[T any](ctx context.Context, p *pool, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
+	stmt, err := p.prepare(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := stmt.QueryContext(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	all := []T{}
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
+
+func scanText(row scanner) (string, error) {
+	var text string
+	err := row.Scan(&text)
+	return text, err
+}
+
+func noRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"sync"
+
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// Acquire takes a named lease without waiting. It is not ok while a live owner
+// holds the name, this one included. The lease lasts until release is called or
+// this owner dies. Release is never nil, and may be called more than once.
+func (s *Store) Acquire(ctx context.Context, scope run.Scope, name string) (release func(), ok bool, err error) {
+	ticket := s.tickets.Add(1)
+	if ok, err = s.take(ctx, scope, name, ticket); err != nil || !ok {
+		return func() {}, false, about("lease", name, err)
+	}
+	return sync.OnceFunc(func() {
+		// The ticket keeps a holder that lost the lease from releasing a later holder's.
+		_ = s.overdue.insist(ctx, func(ctx context.Context) error {
+			_, err := s.db.exec(ctx, `DELETE FROM leases WHERE org = $1 AND project = $2 AND name = $3 AND owner = $4 AND ticket = $5`,
+				scope.Org, scope.Project, name, s.owner, ticket)
+			return err
+		})
+	}), true, nil
+}
+
+func (s *Store) take(ctx context.Context, scope run.Scope, name string, ticket int64) (bool, error) {
+	if err := s.stayAlive(ctx); err != nil {
+		return false, err
+	}
+	for {
+		taken, err := s.db.exec(ctx, `INSERT INTO leases (org, project, name, owner, ticket) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT DO NOTHING`, scope.Org, scope.Project, name, s.owner, ticket)
+		if err != nil || taken {
+			return taken, err
+		}
+		var holder string
+		err = s.db.reader.row(ctx, `SELECT owner FROM leases WHERE org = $1 AND project = $2 AND name = $3`,
+			scope.Org, scope.Project, name).Scan(&holder)
+		if noRows(err) {
+			continue // released in between
+		}
+		if err != nil {
+			return false, err
+		}
+		if dead, err := s.dead(ctx, holder); err != nil || !dead {
+			return false, err
+		}
+		// Its runs end first, so that it cannot mark a write under a lease that has passed on.
+		if _, err := s.recoverOwner(ctx, holder); err != nil {
+			return false, err
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// Keyed is the run that already holds an idempotency key.
+type Keyed struct {
+	RunID        string
+	InputsDigest string
+}
+
+// StartRun stores r as a running run of this owner, and fills its ID, Started,
+// Status and Wrote. A key, if given, is unique in the scope for r.Connector:
+// where another run holds it, r is neither stored nor changed, and that run is returned.
+func (s *Store) StartRun(ctx context.Context, scope run.Scope, r *run.Run, key, inputsDigest string) (first *Keyed, err error) {
+	if err := s.stayAlive(ctx); err != nil {
+		return nil, fmt.Errorf("start a run: %w", err)
+	}
+	// Callers choose keys, which may be long or hold personal data.
+	var keyHash any
+	if key != "" {
+		keyHash = hash(key)
+	}
+	for first == nil {
+		id, started := newID("run_"), now()
+		added, err := s.db.exec(ctx, `INSERT INTO runs
+			(org, project, id, kind, connector, version, account, caller, status, wrote, lane, owner, key_hash, inputs_digest, started)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'running', 'no', $9, $10, $11, $12, $13) ON CONFLICT DO NOTHING`,
+			scope.Org, scope.Project, id, string(r.Kind), r.Connector, r.Version, r.Account, r.Caller,
+			string(r.Lane), s.owner, keyHash, inputsDigest, started)
+		if added {
+			r.ID, r.Started, r.Status, r.Wrote = id, timeOf(started), run.Running, run.No
+			return nil, nil
+		}
+		if err == nil {
+			first, err = s.keyHolder(ctx, scope, r.Connector, hash(key))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("start a run: %w", err)
+		}
+	}
+	return first, nil
+}
+
+// keyHolder returns nil where the key may have come free.
+func (s *Store) keyHolder(ctx context.Context, scope run.Scope, connector, keyHash string) (*Keyed, error) {
+	var holder Keyed
+	var status run.Status
+	var owner string
+	err := s.db.reader.row(ctx, `SELECT id, inputs_digest, status, owner FROM runs
+		WHERE org = $1 AND project = $2 AND connector = $3 AND key_hash = $4`,
+		scope.Org, scope.Project, connector, keyHash).Scan(&holder.RunID, &holder.InputsDigest, &status, &owner)
+	if noRows(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if ended, err := s.settle(ctx, scope, holder.RunID, status, owner); err != nil || ended {
+		return nil, err
+	}
+	return &holder, nil
+}
+
+// MarkWriting durably records that a step's write is about to leave. The write
+// may be sent only if it returns nil. It fails with [ErrNotHeld] once the run has
+// ended or was taken from this owner, and with [ErrExists] for a step that was marked before.
+func (s *Store) MarkWriting(ctx context.Context, scope run.Scope, runID, step string) error {
+	return about("run", runID, s.db.durably(ctx, func(ctx context.Context, q querier) error {
+		held, err := q.exec(ctx, `UPDATE runs SET wrote = 'maybe'
+			WHERE org = $1 AND project = $2 AND id = $3 AND status = 'running' AND owner = $4`, scope.Org, scope.Project, runID, s.owner)
+		if err != nil {
+			return err
+		}
+		if !held {
+			return whyNotHeld(ctx, q, scope, runID)
+		}
+		added, err := q.exec(ctx, `INSERT INTO writes (org, project, run_id, step, marked) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT DO NOTHING`, scope.Org, scope.Project, runID, step, now())
+		return about("the write of step", step, mustChange(added, err, ErrExists))
+	}))
+}
+
+// FinishRun stores the answer of a run that this owner holds, with its Finished
+// event. A rehearsal, or a failure that wrote nothing, gives up its idempotency key.
+//
+// It outlives its context, since a caller who hung up will ask again with the
+// same key. If the database fails, the store keeps trying after the error is returned.
+func (s *Store) FinishRun(ctx context.Context, scope run.Scope, runID string, answer run.Answer) error {
+	if answer.Status == "" || answer.Status == run.Running {
+		return fmt.Errorf("run %q cannot end with the status %q", runID, answer.Status)
+	}
+	// The outputs are copied now: a later try must not read a map that the caller may change.
+	if answer.Outputs != nil {
+		outputs := make(map[string]any, len(answer.Outputs))
+		for name, value := range answer.Outputs {
+			encoded, err := json.Marshal(value)
+			if err != nil {
+				return about("output", name, err)
+			}
+			outputs[name] = json.RawMessage(encoded)
+		}
+		answer.Outputs = outputs
+	}
+	given := func(context.Context, querier, run.Scope, *run.Run) (run.Answer, error) { return answer, nil }
+	return about("run", runID, s.overdue.insist(ctx, func(ctx context.Context) error {
+		return s.end(ctx, scope, runID, s.owner, given)
+	}))
+}
+
+// A verdict gives the answer of a run whose row is locked.
+type verdict func(ctx context.Context, q querier, scope run.Scope, r *run.Run) (run.Answer, error)
+
+// end finishes a run of the owner given. The row is locked before it is read, so
+// a write cannot be marked between the verdict that there was none and its being stored.
+func (s *Store) end(ctx context.Context, scope run.Scope, id, owner string, decide verdict) error {
+	defer s.watchers.wake(id)
+	return s.db.transact(ctx, func(ctx context.Context, q querier) error {
+		r := &run.Run{ID: id}
+		err := q.row(ctx, `UPDATE runs SET ended = $5 WHERE org = $1 AND project = $2 AND id = $3 AND status = 'running' AND owner = $4
+			RETURNING kind, version, lane, wrote`, scope.Org, scope.Project, id, owner, now()).Scan(&r.Kind, &r.Version, &r.Lane, &r.Wrote)
+		if noRows(err) {
+			return whyNotHeld(ctx, q, scope, id)
+		}
+		if err != nil {
+			return err
+		}
+		answer, err := decide(ctx, q, scope, r)
+		if err != nil {
+			return err
+		}
+		answer.RunID, answer.Wrote = id, cmp.Or(answer.Wrote, r.Wrote)
+		plain, err := json.Marshal(answer)
+		if err != nil {
+			return err
+		}
+		// The event has only the status, as the message may quote the site and is sealed.
+		if _, err := appendEvent(ctx, q, scope, run.Event{RunID: id, Kind: run.Finished, Message: string(answer.Status)}); err != nil {
+			return err
+		}
+		_, err = q.exec(ctx, `UPDATE runs SET status = $4, wrote = $5, version = $6, lane = $7, answer = $8,
+			key_hash = CASE WHEN $9 THEN NULL ELSE key_hash END WHERE org = $1 AND project = $2 AND id = $3`,
+			scope.Org, scope.Project, id, string(answer.Status), string(answer.Wrote), cmp.Or(answer.Version, r.Version),
+			string(cmp.Or(answer.Lane, r.Lane)), s.box.Seal(plain, place(scope, "answer", id)), freesKey(r.Kind, answer))
+		return err
+	})
+}
+
+// freesKey reports whether a later call with the same key should run afresh.
+func freesKey(kind run.Kind, answer run.Answer) bool {
+	if answer.Wrote != run.No {
+		return false
+	}
+	return kind == run.Rehearsal || answer.Status != run.OK && answer.Status != run.Held
+}
+
+func whyNotHeld(ctx context.Context, q querier, scope run.Scope, id string) error {
+	if _, _, err := runState(ctx, q, scope, id); err != nil {
+		return err
+	}
+	return ErrNotHeld
+}
+
+func runState(ctx context.Context, q querier, scope run.Scope, id string) (status run.Status, owner string, err error) {
+	err = q.row(ctx, `SELECT status, owner FROM runs WHERE org = $1 AND project = $2 AND id = $3`,
+		scope.Org, scope.Project, id).Scan(&status, &owner)
+	if noRows(err) {
+		err = ErrNotFound
+	}
+	return status, owner, err
+}

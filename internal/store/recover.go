@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// Recover ends the runs of dead owners, in every scope, frees their leases, and
+// returns how many runs it ended. [Open] and a timer call it, and reading a run
+// does the same for that run.
+func (s *Store) Recover(ctx context.Context) (int, error) {
+	// A run or a lease can outlast its owner's row.
+	owners, err := collect(ctx, s.db.reader, scanText, `SELECT id FROM owners
+		UNION SELECT owner FROM runs WHERE status = 'running' UNION SELECT owner FROM leases`)
+	if err != nil {
+		return 0, fmt.Errorf("recover runs: %w", err)
+	}
+	total := 0
+	for _, owner := range owners {
+		ended, err := s.recoverOwner(ctx, owner)
+		total += ended
+		if err != nil {
+			return total, fmt.Errorf("recover runs: %w", err)
+		}
+	}
+	return total, nil
+}
+
+func (s *Store) recoverOwner(ctx context.Context, owner string) (int, error) {
+	if dead, err := s.dead(ctx, owner); err != nil || !dead {
+		return 0, err
+	}
+	ended, err := s.endRunsOf(ctx, owner)
+	if err != nil {
+		return ended, err
+	}
+	return ended, s.forget(ctx, owner)
+}
+
+func (s *Store) endRunsOf(ctx context.Context, owner string) (int, error) {
+	type orphan struct {
+		scope run.Scope
+		id    string
+	}
+	orphans, err := collect(ctx, s.db.reader, func(row scanner) (o orphan, err error) {
+		err = row.Scan(&o.scope.Org, &o.scope.Project, &o.id)
+		return o, err
+	}, `SELECT org, project, id FROM runs WHERE status = 'running' AND owner = $1`, owner)
+	if err != nil {
+		return 0, err
+	}
+	ended := 0
+	for _, o := range orphans {
+		switch err := s.end(ctx, o.scope, o.id, owner, orphanAnswer); {
+		case err == nil:
+			ended++
+		case !errors.Is(err, ErrNotHeld): // if not held, someone else ended it first
+			return ended, err
+		}
+	}
+	return ended, nil
+}
+
+// settle ends a run if its owner is dead. It reports whether the run must be read again.
+func (s *Store) settle(ctx context.Context, scope run.Scope, id string, status run.Status, owner string) (bool, error) {
+	if status != run.Running {
+		return false, nil
+	}
+	if dead, err := s.dead(ctx, owner); err != nil || !dead {
+		return false, err
+	}
+	if err := s.end(ctx, scope, id, owner, orphanAnswer); err != nil && !errors.Is(err, ErrNotHeld) {
+		return false, err
+	}
+	return true, nil
+}
+
+// orphanAnswer is all that is known of a run whose owner stopped.
+func orphanAnswer(ctx context.Context, q querier, scope run.Scope, r *run.Run) (run.Answer, error) {
+	answer := run.Answer{
+		Status: run.Unavailable, Wrote: run.No, Version: r.Version, Lane: r.Lane,
+		Message: "Clickwright stopped before this run sent any write. It is safe to call again.",
+	}
+	if r.Wrote == run.No {
+		return answer, nil
+	}
+	err := q.row(ctx, `SELECT step FROM writes WHERE org = $1 AND project = $2 AND run_id = $3 ORDER BY marked DESC LIMIT 1`,
+		scope.Org, scope.Project, r.ID).Scan(&answer.FailedStep)
+	answer.Status, answer.Wrote = run.Unknown, run.Maybe
+	answer.Message = fmt.Sprintf("Clickwright stopped after it released the write of step %s, so the site may have taken it. "+
+		"Check the site before calling again.", answer.FailedStep)
+	return answer, err
+}

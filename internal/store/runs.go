@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+const (
+	defaultRunLimit = 50
+	maxRunLimit     = 1000
+)
+
+// A RunFilter narrows [Store.Runs]. An empty field matches every run.
+type RunFilter struct {
+	Connector string
+	Status    run.Status
+	// Limit is 50 by default, and at most 1,000.
+	Limit int
+	// Before is the id of the last run of the previous page.
+	Before string
+}
+
+const selectRuns = `SELECT id, kind, connector, version, account, caller, status, wrote, lane, started, ended, answer
+	FROM runs WHERE org = $1 AND project = $2`
+
+// Run returns a run with its answer and the names of its artifacts.
+func (s *Store) Run(ctx context.Context, scope run.Scope, id string) (*run.Run, error) {
+	if _, err := s.hasEnded(ctx, scope, id); err != nil {
+		return nil, about("run", id, err)
+	}
+	r, err := s.scanRun(scope, s.db.reader.row(ctx, selectRuns+` AND id = $3`, scope.Org, scope.Project, id))
+	if err != nil {
+		return nil, about("run", id, err)
+	}
+	names, err := collect(ctx, s.db.reader, scanText, `SELECT name FROM artifacts WHERE org = $1 AND project = $2 AND run_id = $3`,
+		scope.Org, scope.Project, id)
+	if err != nil {
+		return nil, about("run", id, err)
+	}
+	r.Artifacts = slices.Sorted(slices.Values(names))
+	return &r, nil
+}
+
+// Runs returns runs, the newest first, without their outputs or artifacts.
+func (s *Store) Runs(ctx context.Context, scope run.Scope, filter RunFilter) ([]run.Run, error) {
+	if _, err := s.Recover(ctx); err != nil {
+		return nil, err
+	}
+	query, args := selectRuns, []any{scope.Org, scope.Project}
+	for _, term := range []struct{ test, value string }{
+		{"connector =", filter.Connector}, {"status =", string(filter.Status)}, {"id <", filter.Before},
+	} {
+		if term.value != "" {
+			args = append(args, term.value)
+			query += fmt.Sprintf(" AND %s $%d", term.test, len(args))
+		}
+	}
+	if filter.Limit <= 0 {
+		filter.Limit = defaultRunLimit
+	}
+	args = append(args, min(filter.Limit, maxRunLimit))
+	query += fmt.Sprintf(" ORDER BY id DESC LIMIT $%d", len(args))
+
+	return collect(ctx, s.db.reader, func(row scanner) (run.Run, error) {
+		r, err := s.scanRun(scope, row)
+		if r.Answer != nil {
+			r.Answer.Outputs, r.Answer.Confirmation, r.Answer.Reference = nil, "", ""
+		}
+		return r, about("run", r.ID, err)
+	}, query, args...)
+}
+
+// AwaitRun returns a run once it has ended, whichever process holds it.
+func (s *Store) AwaitRun(ctx context.Context, scope run.Scope, id string) (*run.Run, error) {
+	if err := s.watch(ctx, id, func() (bool, error) { return s.hasEnded(ctx, scope, id) }); err != nil {
+		return nil, about("run", id, err)
+	}
+	return s.Run(ctx, scope, id)
+}
+
+// hasEnded first ends the run, if its owner is dead.
+func (s *Store) hasEnded(ctx context.Context, scope run.Scope, id string) (bool, error) {
+	status, owner, err := runState(ctx, s.db.reader, scope, id)
+	if err != nil {
+		return false, err
+	}
+	settled, err := s.settle(ctx, scope, id, status, owner)
+	return settled || status != run.Running, err
+}
+
+func (s *Store) scanRun(scope run.Scope, row scanner) (r run.Run, err error) {
+	var started int64
+	var ended sql.NullInt64
+	var answer []byte
+	err = row.Scan(&r.ID, &r.Kind, &r.Connector, &r.Version, &r.Account, &r.Caller, &r.Status, &r.Wrote, &r.Lane, &started, &ended, &answer)
+	if err != nil {
+		return r, err
+	}
+	r.Started = timeOf(started)
+	if !ended.Valid {
+		return r, nil
+	}
+	r.Ended, r.Answer = timeOf(ended.Int64), new(run.Answer)
+	err = s.openJSON(answer, place(scope, "answer", r.ID), r.Answer)
+	return r, err
+}

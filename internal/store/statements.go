@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+)
+
+// A querier runs statements, each of which is parsed only once: parsing costs
+// SQLite more than running most of ours.
+type querier interface {
+	// exec reports whether a row changed.
+	exec(ctx context.Context, query string, args ...any) (bool, error)
+	row(ctx context.Context, query string, args ...any) scanner
+}
+
+type scanner interface{ Scan(dest ...any) error }
+
+type failedRow struct{ err error }
+
+func (r failedRow) Scan(...any) error { return r.err }
+
+// A pool is a set of connections with the statements that were prepared on them.
+type pool struct {
+	db       *sql.DB
+	prepared sync.Map // a query to its *sql.Stmt
+}
+
+func (p *pool) cached(query string) *sql.Stmt {
+	found, _ := p.prepared.Load(query)
+	stmt, _ := found.(*sql.Stmt)
+	return stmt
+}
+
+func (p *pool) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt := p.cached(query); stmt != nil {
+		return stmt, nil
+	}
+	stmt, err := p.db.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	if _, raced := p.prepared.LoadOrStore(query, stmt); raced {
+		return p.cached(query), stmt.Close()
+	}
+	return stmt, nil
+}
+
+func (p *pool) exec(ctx context.Context, query string, args ...any) (bool, error) {
+	stmt, err := p.prepare(ctx, query)
+	if err != nil {
+		return false, err
+	}
+	return changedRows(stmt.ExecContext(ctx, args...))
+}
+
+func (p *pool) row(ctx context.Context, query string, args ...any) scanner {
+	stmt, err := p.prepare(ctx, query)
+	if err != nil {
+		return failedRow{err}
+	}
+	return stmt.QueryRowContext(ctx, args...)
+}
+
+// A transaction may hold its pool's only connection, so it cannot add to the
+// pool's statements. It runs a new one as text, and prepares it afterwards.
+type transaction struct {
+	pool   *pool
+	tx     *sql.Tx
+	missed []string
+}
+
+func (t *transaction) exec(ctx context.Context, query string, args ...any) (bool, error) {
+	if stmt := t.pool.cached(query); stmt != nil {
+		return changedRows(t.tx.StmtContext(ctx, stmt).ExecContext(ctx, args...))
+	}
+	t.missed = append(t.missed, query)
+	return changedRows(t.tx.ExecContext(ctx, query, args...))
+}
+
+func (t *transaction) row(ctx context.Context, query string, args ...any) scanner {
+	if stmt := t.pool.cached(query); stmt != nil {
+		return t.tx.StmtContext(ctx, stmt).QueryRowContext(ctx, args...)
+	}
+	t.missed = append(t.missed, query)
+	return t.tx.QueryRowContext(ctx, query, args...)
+}
+
+func (t *transaction) prepareMissed(ctx context.Context) {
+	for _, query := range t.missed {
+		_, _ = t.pool.prepare(ctx, query) // one that fails runs as text again
+	}
+}
+
+func changedRows(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}

@@ -1,0 +1,123 @@
+// Package store keeps accounts, connectors, runs and tokens in a data folder
+// that several processes may share.
+//
+// Each [Open] is an owner, which holds the runs that it starts and the leases
+// that it acquires. When an owner dies, any other ends its runs: as unknown if
+// [Store.MarkWriting] was reached, and as unavailable if not. Nothing here
+// runs anything again.
+//
+// The product opens SQLite, and every statement also runs on PostgreSQL. None
+// relies on SQLite's having one writer at a time.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+)
+
+var (
+	// ErrNotFound reports that the scope holds no such thing.
+	ErrNotFound = errors.New("not found")
+	// ErrExists reports a second attempt at something that is stored only once.
+	ErrExists = errors.New("already exists")
+	// ErrNotHeld reports a change to a run that has ended, or that another owner holds.
+	ErrNotHeld = errors.New("the run has ended, or another process holds it")
+	// ErrClosed ends the waits that are under way when the store is closed.
+	ErrClosed = errors.New("the store is closed")
+)
+
+// A Sealer encrypts values. The context names a value's row, so that it opens in no other.
+type Sealer interface {
+	Seal(plain []byte, context string) []byte
+	Open(sealed []byte, context string) ([]byte, error)
+}
+
+// A Store is one owner's handle on a data folder. It is safe for concurrent use.
+type Store struct {
+	dir string
+	box Sealer
+	db  *database
+
+	owner   string
+	lock    *os.File     // held for as long as this owner lives
+	renewed atomic.Int64 // when its lease was last renewed
+	tickets atomic.Int64 // tells apart the times that it acquired one name
+	overdue backlog
+
+	documents sync.Map // versionKey to *connector.Connector
+	watchers  watchers
+
+	closing   chan struct{}
+	heartbeat sync.WaitGroup
+	close     func() error
+}
+
+// Open opens the data folder, making and migrating it as needed, and ends the
+// runs that dead owners left. It refuses a key other than the folder's first.
+func Open(ctx context.Context, dir string, box Sealer) (*Store, error) {
+	return open(ctx, dir, box, openSQLite)
+}
+
+func open(ctx context.Context, dir string, box Sealer, connect func(dir string) (*database, error)) (*Store, error) {
+	if err := MakeFolder(dir); err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	// Neither goose nor SQLite's switch to WAL is safe against a second process doing the same.
+	lock, err := awaitLock(ctx, filepath.Join(dir, openLockFile))
+	if err != nil {
+		return nil, fmt.Errorf("lock the data folder %s: %w", dir, err)
+	}
+	defer func() { _ = lock.Close() }()
+
+	db, err := connect(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the database in %s: %w", dir, err)
+	}
+	s := &Store{dir: dir, box: box, db: db, closing: make(chan struct{})}
+	s.close = sync.OnceValue(s.shutDown)
+	for _, step := range []func(context.Context) error{db.migrate, s.checkKey, s.enrol} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(fmt.Errorf("open the data folder %s: %w", dir, err), db.close())
+		}
+	}
+	if _, err := s.Recover(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.heartbeat.Go(func() { s.beat(context.WithoutCancel(ctx)) })
+	return s, nil
+}
+
+// Close ends the runs that this owner still holds, as its death would, and
+// gives up its leases. It may be called more than once.
+func (s *Store) Close() error { return s.close() }
+
+func (s *Store) shutDown() error {
+	close(s.closing)
+	s.heartbeat.Wait()
+	return errors.Join(s.retire(context.Background()), s.db.close())
+}
+
+// checkKey stops a process with the wrong key before it writes anything, which
+// would leave a folder that no single key opens.
+func (s *Store) checkKey(ctx context.Context) error {
+	const label = "key check"
+	var sealed []byte
+	err := s.db.transact(ctx, func(ctx context.Context, q querier) error {
+		return q.row(ctx, `UPDATE orgs SET key_check = COALESCE(key_check, $1) WHERE id = 'default' RETURNING key_check`,
+			s.box.Seal(nil, label)).Scan(&sealed)
+	})
+	if err != nil {
+		return err
+	}
+	_, err = s.box.Open(sealed, label)
+	return err
+}
