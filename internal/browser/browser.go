@@ -1,0 +1,123 @@
+// Package browser drives Chromium over its DevTools protocol. It knows nothing
+// of connectors.
+//
+// [Launch] starts a [Browser], and [Browser.NewTab] opens a [Tab] with cookies
+// of its own. Every request that could carry data, from any page, frame or
+// worker, is paused until the tab's [Gate] decides on it.
+package browser
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"os"
+	"sync"
+	"time"
+)
+
+// pageScript is built from web/page.
+//
+//go:embed dist/page.js
+var pageScript string
+
+const world = "clickwright"
+
+// A Browser is one running Chromium.
+type Browser struct {
+	// Version is the browser's product string, such as "HeadlessChrome/140.0.7339.80".
+	Version string
+
+	process *process
+	conn    *conn
+	stop    sync.Once
+
+	// mu guards these maps and the state of every tab, all of which events change.
+	mu       sync.Mutex
+	tabs     map[string]*Tab     // by browser context
+	sessions map[string]*session // by session id
+	frames   map[string]*frame   // by frame id, or by target id for a worker
+	changed  chan struct{}       // closed and replaced at each event
+}
+
+// Headful reports whether the user asked to see the window.
+func Headful() bool { return os.Getenv("HEADFUL") == "1" }
+
+// Launch finds Chromium and starts it.
+func Launch(ctx context.Context) (*Browser, error) {
+	path, err := Find(Headful())
+	if err != nil {
+		return nil, err
+	}
+	process, err := startProcess(path, Headful())
+	if err != nil {
+		return nil, err
+	}
+	b := &Browser{
+		process: process, conn: newConn(process.pipes), changed: make(chan struct{}),
+		tabs: map[string]*Tab{}, sessions: map[string]*session{}, frames: map[string]*frame{},
+	}
+	go b.conn.listen(b.onEvent)
+
+	starting, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	var version struct{ Product string }
+	err = errors.Join(
+		b.conn.call(starting, "", "Browser.getVersion", nil, &version),
+		// Pausing for the whole browser, and not page by page, leaves no moment in which a new
+		// window or a closing one could send unseen.
+		b.conn.call(starting, "", "Fetch.enable", params{"patterns": pausedKinds()}, nil),
+		b.conn.call(starting, "", "Target.setAutoAttach", autoAttach, nil),
+	)
+	if err != nil {
+		b.Close()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, process.whyDead()
+	}
+	b.Version = version.Product
+	return b, nil
+}
+
+// Alive reports whether the browser still runs.
+func (b *Browser) Alive() bool {
+	select {
+	case <-b.conn.closed:
+		return false
+	default:
+		return true
+	}
+}
+
+// Close ends the browser and removes its profile.
+func (b *Browser) Close() {
+	b.stop.Do(func() {
+		b.process.stop()
+		<-b.conn.closed
+	})
+}
+
+// await waits until done, which is called with the lock held, returns true.
+func (b *Browser) await(ctx context.Context, done func() bool) error {
+	for {
+		b.mu.Lock()
+		finished, changed := done(), b.changed
+		b.mu.Unlock()
+		if finished {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-b.conn.closed:
+			return ErrClosed
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// wake must be called with the lock held.
+func (b *Browser) wake() {
+	close(b.changed)
+	b.changed = make(chan struct{})
+}

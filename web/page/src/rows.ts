@@ -1,0 +1,64 @@
+// Rows, cells and column headers, in tables and in lists of cards.
+import { collapse, descendants, lineage, textOf } from './dom';
+
+export interface Cell {
+  column: string;
+  text: string;
+}
+
+const rowSelector = 'tr, [role=row]';
+const cellSelector = 'td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]';
+
+export const cellsOf = (row: Element): Element[] => [...row.children].filter((el) => el.matches(cellSelector));
+
+const span = (cell: Element): number => (cell instanceof HTMLTableCellElement ? cell.colSpan : 1);
+
+/** Each cell of the row, as often as the columns that it spans. */
+export const columnsOf = (row: Element): Element[] => cellsOf(row).flatMap((cell) => Array<Element>(span(cell)).fill(cell));
+
+/** The header of each column of the row's table. Sort arrows are no part of a header. */
+export function headersOf(row: Element): string[] {
+  const table = row.closest('table, [role=table], [role=grid], [role=treegrid]');
+  const head = (table instanceof HTMLTableElement && [...table.tHead?.rows ?? []].at(-1)) || table?.querySelector(rowSelector);
+  if (!head || head === row) return [];
+  const isHead = head.closest('thead') || cellsOf(head).every((cell) => cell.matches('th, [role=columnheader]') || !textOf(cell));
+  return isHead ? columnsOf(head).map((cell) => collapse(textOf(cell).replace(/[▲▼△▽↑↓⇅↕]/g, ''))) : [];
+}
+
+export function columnOf(el: Element): string {
+  const cell = el.closest(cellSelector);
+  const row = cell?.parentElement;
+  return cell && row ? headersOf(row)[columnsOf(row).indexOf(cell)] ?? '' : '';
+}
+
+export const siblingRows = (row: Element): Element[] => [...row.parentElement?.children ?? []]
+  .filter((el) => el !== row && el.localName === row.localName && (row.matches(`${rowSelector}, li`) || el.classList[0] === row.classList[0]));
+
+/** The row or card that the element is in: it shows more than the element does, and it is one of a kind. */
+export function rowOf(el: Element): Element | undefined {
+  const above = lineage(el);
+  const own = textOf(el);
+  return above.find((each) => each.matches(rowSelector)) ?? above.slice(0, 7).find((each) =>
+    (each.matches('li, article, [role=listitem]') || (each.classList.length > 0 && siblingRows(each).length > 0))
+    && !each.matches('main, body') && textOf(each) !== own);
+}
+
+/** Every whole value that the row shows: each cell, and each piece of text within it. */
+export function valuesOf(row: Element): Cell[] {
+  const headers = headersOf(row);
+  const columns = columnsOf(row);
+  return (columns.length ? cellsOf(row) : [row]).flatMap((cell) => {
+    const pieces = [cell, ...descendants(cell)].slice(0, 40).flatMap((el) => {
+      // Part of a value in bold, as a search marks its hits, is no value of its own.
+      if (el.matches('mark, option') || !el.checkVisibility()) return [];
+      const loose = el.querySelector(':scope > :is(mark, em, b, strong)') ? [] : [...el.childNodes].filter((node) => node instanceof Text);
+      return [textOf(el), ...loose.map((node) => collapse(node.data))];
+    });
+    const column = headers[columns.indexOf(cell)] ?? '';
+    return [...new Set(pieces)].filter((text) => text && text.length <= 300).map((text) => ({ column, text }));
+  });
+}
+
+/** The attribute values within the row, where its id is to be found. */
+export const marksOf = (row: Element): string[] => [...new Set([row, ...descendants(row)].flatMap((el) =>
+  [...el.attributes].filter(({ name }) => !/^(class|style|colspan|rowspan|tabindex|width|height)$/.test(name)).map(({ value }) => value)))];

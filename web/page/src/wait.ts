@@ -1,0 +1,37 @@
+// Waiting, by events.
+let changes = 0;
+let waiters: (() => void)[] = [];
+
+export function watchChanges(): void {
+  new MutationObserver(() => {
+    changes++;
+    for (const wake of waiters) wake();
+    waiters = [];
+  }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+/** Resolves at the next frame. A window that is not shown draws none, hence the timer. */
+export const nextFrame = (): Promise<void> => new Promise((resolve) => {
+  requestAnimationFrame(() => resolve());
+  setTimeout(resolve, 100);
+});
+
+/**
+ * Resolves with the count of the document's changes, once that differs from seen.
+ * Styles, animations and shadow roots change unobserved, so it also resolves after ms.
+ */
+export const changed = (seen: number, ms: number): Promise<number> => new Promise((resolve) => {
+  const wake = (): void => void setTimeout(() => resolve(changes));
+  if (changes !== seen) wake();
+  waiters.push(wake);
+  setTimeout(wake, ms);
+});
+
+/** Resolves after a frame in which nothing changed, or after a few in which something did. */
+export async function drawn(): Promise<void> {
+  await nextFrame();
+  for (let frames = 0, seen = -1; frames < 6 && seen !== changes; frames++) {
+    seen = changes;
+    await nextFrame();
+  }
+}
