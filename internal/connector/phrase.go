@@ -1,0 +1,84 @@
+package connector
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// String describes the step in plain words, such as `type {{reference}} into textbox "Reference:"`.
+func (s Step) String() string {
+	text := s.phrase()
+	if s.Dialog != "" {
+		text += ", and " + s.Dialog + " its dialog"
+	}
+	if s.Answer != "" {
+		text += " with " + shown(s.Answer)
+	}
+	if s.Optional {
+		text += " (optional)"
+	}
+	return text
+}
+
+func (s Step) phrase() string {
+	target, within := "the page", ""
+	if s.Target != nil {
+		target = s.Target.String()
+		within = " in " + target
+	}
+	switch s.Do {
+	case Goto:
+		return "go to " + strings.Join(strings.Fields(s.Value), " ")
+	case Click:
+		return s.clickPhrase(target)
+	case Type:
+		if s.Value == "" {
+			return "clear " + target
+		}
+		return "type " + shown(s.Value) + " into " + target
+	case Select, Expect:
+		return string(s.Do) + " " + shown(s.Value) + within
+	case Check:
+		if verb := map[string]string{"": "check ", "true": "check ", "false": "uncheck "}[s.Value]; verb != "" {
+			return verb + target
+		}
+		return "set " + target + " to " + shown(s.Value)
+	case Press:
+		return "press " + s.Value + within
+	case Hover:
+		return "hover over " + target
+	case Extract:
+		if s.List != nil {
+			return "read the list " + s.Name + " from " + s.List.Rows
+		}
+		return "read " + s.Name + " from " + target
+	case Repeat:
+		return "repeat for each of " + s.Each
+	default:
+		return string(s.Do) + within
+	}
+}
+
+func (s Step) clickPhrase(target string) string {
+	verb := "click"
+	if cmp.Or(s.Button, "left") != "left" {
+		verb = s.Button + "-click"
+	}
+	switch {
+	case s.Count == 2 && verb == "click":
+		return "double-click " + target
+	case s.Count > 1:
+		return fmt.Sprintf("%s %s %d times", verb, target, s.Count)
+	default:
+		return verb + " " + target
+	}
+}
+
+// shown quotes a template, unless it is one placeholder.
+func shown(template string) string {
+	if template != "" && placeholder.FindString(template) == template {
+		return template
+	}
+	return Quote(template)
+}
