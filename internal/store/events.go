@@ -22,26 +22,25 @@ func (s *Store) AddEvent(ctx context.Context, scope run.Scope, e run.Event) (run
 	return e, about("run", e.RunID, err)
 }
 
+// appendEvent needs no transaction. Whoever comes between its two statements,
+// with another event or with the run's end, takes the number, and it tries again.
 func appendEvent(ctx context.Context, q querier, scope run.Scope, e run.Event) (run.Event, error) {
 	e.Step, e.Message = storable(e.Step), storable(e.Message)
 	for {
-		e.At = timeOf(now())
-		err := q.row(ctx, `INSERT INTO events (org, project, run_id, seq, at, kind, step, message)
-			SELECT org, project, id,
-				(SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE org = $1 AND project = $2 AND run_id = $3), $4, $5, $6, $7
-			FROM runs WHERE org = $1 AND project = $2 AND id = $3 AND status = 'running'
-			ON CONFLICT DO NOTHING RETURNING seq`,
-			scope.Org, scope.Project, e.RunID, e.At.UnixMicro(), string(e.Kind), e.Step, e.Message).Scan(&e.Seq)
-		if !noRows(err) {
-			return e, err
+		err := q.row(ctx, `SELECT (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE org = $1 AND project = $2 AND run_id = $3)
+			FROM runs WHERE org = $1 AND project = $2 AND id = $3 AND status = 'running'`, scope.Org, scope.Project, e.RunID).Scan(&e.Seq)
+		if noRows(err) {
+			err = whyNotHeld(ctx, q, scope, e.RunID)
 		}
-		// Either the run is over, or on PostgreSQL another writer took the number.
-		status, _, err := runState(ctx, q, scope, e.RunID)
 		if err != nil {
 			return e, err
 		}
-		if status != run.Running {
-			return e, ErrNotHeld
+		e.At = timeOf(now())
+		added, err := q.exec(ctx, `INSERT INTO events (org, project, run_id, seq, at, kind, step, message)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
+			scope.Org, scope.Project, e.RunID, e.Seq, e.At.UnixMicro(), string(e.Kind), e.Step, e.Message)
+		if err != nil || added {
+			return e, err
 		}
 	}
 }
