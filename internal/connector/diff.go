@@ -34,9 +34,10 @@ func Diff(before, after *Connector) []Change {
 	}
 	d.schema(inputSide, "", &before.Inputs, &after.Inputs)
 	d.schema(outputSide, "", &before.Outputs, &after.Outputs)
-	d.members("", *before, *after, "id", "operation", "version", "inputs", "outputs", "sign_in", "steps", "wire")
+	d.members("", *before, *after, "id", "operation", "version", "inputs", "outputs", "sign_in", "steps", "ambient", "wire")
 	d.signIn(before.SignIn, after.SignIn)
 	d.steps("step", before.Steps, after.Steps)
+	d.requests("ambient request", before.Ambient, after.Ambient)
 	d.wire(before.Wire, after.Wire)
 	return d.changes
 }
@@ -208,9 +209,13 @@ func (d *differ) steps(noun string, before, after []Step) {
 	matched(d, noun, before, after, func(s Step) string { return s.ID }, Step.String, func(prefix string, was, is Step) {
 		d.members(prefix, was, is, "steps", "requests")
 		d.steps(noun, was.Steps, is.Steps)
-		matched(d, prefix+"request", was.Requests, is.Requests, func(r Request) string { return r.Method + " " + r.URL },
-			func(r Request) string { return string(r.Class) }, d.request)
+		d.requests(prefix+"request", was.Requests, is.Requests)
 	})
+}
+
+func (d *differ) requests(noun string, before, after []Request) {
+	matched(d, noun, before, after, func(r Request) string { return r.Method + " " + r.URL },
+		func(r Request) string { return string(r.Class) }, d.request)
 }
 
 func (d *differ) request(prefix string, before, after Request) {

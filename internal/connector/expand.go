@@ -143,6 +143,7 @@ func (t *Target) withTemplates(path string, replace func(path, template string) 
 	target.Name = replace(path+".name", t.Name)
 	target.Section = replace(path+".section", t.Section)
 	target.Selector = replace(path+".selector", t.Selector)
+	target.Frame = t.Frame.withTemplates(path+".frame", replace)
 	if t.Row != nil {
 		row := *t.Row
 		row.Is = replace(path+".row.is", row.Is)

@@ -31,6 +31,9 @@ func (m *Mistakes) Add(line int, field, format string, args ...any) {
 	}
 }
 
+// Full reports whether [Mistakes.Add] would drop another, so that looking for more is wasted.
+func (m Mistakes) Full() bool { return len(m) > maxMistakes }
+
 // Sorted returns the mistakes in the order of the file.
 func (m Mistakes) Sorted() Mistakes { return slices.SortedStableFunc(slices.Values(m), byLine) }
 

@@ -102,8 +102,10 @@ func index(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]
 func (d *decoder) expect(n *Node, path string, fits bool, want NodeKind) bool {
 	if !fits {
 		seen := string(n.Kind)
-		if n.Single() {
-			seen = Quote(n.Text)
+		if n.Kind == TextNode {
+			seen = "the text " + Quote(n.Text)
+		} else if n.Single() {
+			seen = n.Text
 		}
 		d.mistakes.Add(n.Line, path, "%s must be %s, and is %s", path, want, seen)
 	}

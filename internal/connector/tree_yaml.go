@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,13 +18,22 @@ var (
 	yamlError  = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 )
 
-// slips are the usual reasons that a line is not YAML, the most telling first.
-var slips = []struct {
+// A slip is a usual reason that a line is not YAML.
+type slip struct {
 	form   *regexp.Regexp
 	advice string
-}{
+}
+
+// pasted are what copying from a web page or a chat leaves. Such a line may parse, and break the next.
+var pasted = []slip{
+	{regexp.MustCompile("^```"), "this is a Markdown fence: remove it, and the one at the end"},
+	{regexp.MustCompile(`^[ -]*(\w+:)?\x{A0}`), "this line has a no-break space where YAML takes only a plain one"},
+	{regexp.MustCompile(`^\s*(//|/\*)`), "JSON has no comments, and those of YAML start with #"},
+}
+
+// slips are signs to trust only on a line that does not parse, the most telling first.
+var slips = []slip{
 	{regexp.MustCompile(`^ *\t`), "a tab indents this line: YAML takes only spaces"},
-	{regexp.MustCompile(`^[ -]*\x{A0}|:\x{A0}`), "this line has a no-break space where YAML takes only a plain one"},
 	{regexp.MustCompile(`:\s+\{\{`), `a value that starts with a placeholder needs quotes, as in "{{name}}"`},
 	{regexp.MustCompile(`:\s+#\S`), `YAML reads # as the start of a comment: put the value in quotes, as in "#save"`},
 	{regexp.MustCompile(`:\s+"[^"]*\\[^"\\nt]`), `a backslash in double quotes starts an escape: use single quotes, as in '\d+'`},
@@ -79,15 +89,20 @@ func (r *yamlReader) explain(err error) (line int, message string) {
 	}
 	line = max(line, 1)
 	const reach, longest = 1000, 2000
-	for i := line - 1; i < min(len(r.lines), line+reach); i++ {
+	for i := range min(len(r.lines), line+reach) {
 		text := r.lines[i]
 		if len(text) > longest || strings.HasPrefix(strings.TrimSpace(text), "#") {
 			continue
 		}
-		for _, slip := range slips {
-			if slip.form.MatchString(text) && yaml.Unmarshal([]byte(text), new(yaml.Node)) != nil {
-				return i + 1, slip.advice
-			}
+		fits := func(s slip) bool { return s.form.MatchString(text) }
+		if at := slices.IndexFunc(pasted, fits); at >= 0 {
+			return i + 1, pasted[at].advice
+		}
+		if i+1 < line {
+			continue
+		}
+		if at := slices.IndexFunc(slips, fits); at >= 0 && yaml.Unmarshal([]byte(text), new(yaml.Node)) != nil {
+			return i + 1, slips[at].advice
 		}
 	}
 	return line, "this is not valid YAML: " + message + "; check the indentation and the quotes from here on"

@@ -10,6 +10,9 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
+// MaxPlaceholders is the most that one template may hold.
+const MaxPlaceholders = 200
+
 // choices are the values of each field that has a closed set, by struct and field name.
 var choices = map[string][]string{
 	"Step.do":          words(Goto, Click, Type, Select, Check, Press, Hover, Expect, Extract, Repeat),
@@ -180,6 +183,13 @@ func (s *Schema) at(name string) *Schema {
 
 // template checks that each placeholder is an input. list is the one that {{item}} belongs to, if any.
 func (v *validator) template(path, template, list string, secrets bool) {
+	if v.mistakes.Full() {
+		return
+	}
+	if strings.Count(template, "{{")-strings.Count(template, Braces) > MaxPlaceholders {
+		v.fail(path, "a text may hold at most %d placeholders", MaxPlaceholders)
+		return
+	}
 	for _, name := range Placeholders(template) {
 		full, ofItem := name, name == "item" || strings.HasPrefix(name, "item.")
 		if list != "" && ofItem {

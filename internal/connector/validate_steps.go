@@ -76,6 +76,12 @@ func (v *validator) flow() {
 		}
 	}
 	v.start()
+	for i, request := range c.Ambient {
+		v.request(index("ambient", i), request, "")
+		if request.Class == Write {
+			v.fail(index("ambient", i), "an ambient request cannot be a write: a write belongs to the step that causes it")
+		}
+	}
 	for i, page := range c.Wire.Pages {
 		v.reference(index("wire.pages", i)+".step", page.Step)
 	}
@@ -101,7 +107,7 @@ func (v *validator) start() {
 
 func (v *validator) reference(path, id string) bool {
 	_, known := v.lists[id]
-	if !known && len(v.mistakes) <= maxMistakes {
+	if !known && !v.mistakes.Full() {
 		v.fail(path, "no step has the id %s%s", Quote(id), Suggest(id, slices.Sorted(maps.Keys(v.lists))))
 	}
 	return known
@@ -163,6 +169,7 @@ func (v *validator) target(path string, t *Target) {
 	if t == nil {
 		return
 	}
+	v.target(path+".frame", t.Frame)
 	for i, by := range t.By {
 		v.oneOf(index(path+".by", i), "Target.by", string(by))
 	}
@@ -223,13 +230,7 @@ func (v *validator) requests(p placed) {
 	written := false
 	for i, request := range p.Requests {
 		path := index(p.path+".requests", i)
-		v.oneOf(path+".class", "Request.class", string(request.Class))
-		if request.Encoding != "" {
-			v.oneOf(path+".encoding", "Request.encoding", request.Encoding)
-		}
-		if request.Method == "" || request.URL == "" {
-			v.fail(path, "a request needs a method and a url")
-		}
+		v.request(path, request, p.list())
 		if request.Class == Write {
 			if written {
 				v.fail(path, "step %s has more than one write", Quote(p.ID))
@@ -238,9 +239,19 @@ func (v *validator) requests(p placed) {
 			}
 			written = true
 		}
-		for j, field := range request.Fields {
-			v.field(index(path+".fields", j), field, p.list())
-		}
+	}
+}
+
+func (v *validator) request(path string, r Request, list string) {
+	v.oneOf(path+".class", "Request.class", string(r.Class))
+	if r.Encoding != "" {
+		v.oneOf(path+".encoding", "Request.encoding", r.Encoding)
+	}
+	if r.Method == "" || r.URL == "" {
+		v.fail(path, "a request needs a method and a url")
+	}
+	for i, field := range r.Fields {
+		v.field(index(path+".fields", i), field, list)
 	}
 }
 
