@@ -13,6 +13,9 @@ var braced = regexp.MustCompile(`\{\{+[^{}]*\}{0,2}`)
 
 // badBraces finds what was meant for a placeholder and would be typed as it stands.
 func badBraces(template string) string {
+	if strings.Count(template, "{{")-strings.Count(template, connector.Braces) > connector.MaxPlaceholders {
+		return fmt.Sprintf("a text may hold at most %d placeholders", connector.MaxPlaceholders)
+	}
 	for _, found := range braced.FindAllString(template, -1) {
 		// A brace before a placeholder is text, as in the JSON {{{name}}: 1}.
 		found = "{{" + strings.TrimLeft(found, "{")
@@ -39,7 +42,7 @@ func (l *Lesson) CheckPlaceholders(secrets []string) error {
 	for i, step := range l.Steps {
 		for _, t := range step.templates() {
 			for _, name := range connector.Placeholders(t.text) {
-				if slices.Contains(inputs, name) {
+				if mistakes.Full() || slices.Contains(inputs, name) {
 					continue
 				}
 				path := fmt.Sprintf("steps[%d].%s", i, t.key)

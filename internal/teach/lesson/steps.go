@@ -170,6 +170,7 @@ func (s section) template(key string) string {
 	text := s.text(key)
 	if problem := badBraces(text); problem != "" {
 		s.fail(key, "%s", problem)
+		return ""
 	}
 	return text
 }
