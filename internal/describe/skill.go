@@ -160,7 +160,7 @@ func about(s *connector.Schema) string {
 		parts = append(parts, fmt.Sprintf("At most %d characters.", s.MaxLength))
 	}
 	if s.Default != nil {
-		parts = append(parts, "Default: "+connector.Quote(plain(s.Default))+".")
+		parts = append(parts, "Default: "+plain(s.Default)+".")
 	}
 	var options []string
 	for _, example := range s.Examples[:min(len(s.Examples), mostOptions)] {
