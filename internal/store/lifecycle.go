@@ -108,9 +108,10 @@ func (s *Store) FinishRun(ctx context.Context, scope run.Scope, runID string, an
 		}
 		answer.Outputs = outputs
 	}
-	given := func(context.Context, querier, run.Scope, *run.Run) (run.Answer, error) { return answer, nil }
 	return about("run", runID, s.overdue.insist(ctx, func(ctx context.Context) error {
-		return s.end(ctx, scope, runID, s.owner, given)
+		return s.end(ctx, scope, runID, s.owner, func(context.Context, querier, run.Scope, *run.Run) (run.Answer, error) {
+			return answer, nil
+		})
 	}))
 }
 

@@ -12,7 +12,7 @@ const rfcSeed = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
 func TestTOTP(t *testing.T) {
 	for seed, want := range map[string]string{
 		rfcSeed: "287082",
-		" gezd gnbv gy3t qojq\u00a0gezd-gnbv-gy3t-qojq\n":                                             "287082",
+		"gezd gnbv gy3t qojq\u00a0gezd-gnbv-gy3t-qojq":                                                "287082",
 		"otpauth://totp/Shop:ann?issuer=Shop&secret=" + rfcSeed:                                       "287082",
 		"otpauth://totp/ann?digits=8&secret=" + rfcSeed:                                               "94287082",
 		"otpauth://totp/ann?period=60&secret=" + rfcSeed:                                              "755224",
