@@ -1,0 +1,157 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/secrets"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/store"
+)
+
+// maxSecret is the longest secret, in bytes.
+const maxSecret = 16 << 10
+
+// An Account is all that may be shown of an account. It holds no secret.
+type Account struct {
+	Name     string    `json:"name"`
+	Hosts    []string  `json:"hosts"`
+	Secrets  []string  `json:"secrets" doc:"The names of the secrets, never their values."`
+	SignedIn bool      `json:"signed_in" doc:"Whether a sign-in is saved."`
+	Rejected bool      `json:"rejected" doc:"Whether the site refused the password. It is not tried again until the account is put again."`
+	Updated  time.Time `json:"updated"`
+}
+
+// AccountSettings replace all that an account had.
+type AccountSettings struct {
+	Hosts   []string          `json:"hosts" doc:"Where the secrets may be typed: a host, with its port if the address has one."`
+	Secrets map[string]string `json:"secrets,omitempty" doc:"Usually username, password and totp (a base32 seed or an otpauth:// URI)."`
+}
+
+// PutAccount makes or replaces an account.
+func (a *App) PutAccount(ctx context.Context, p run.Principal, name string, settings AccountSettings) (Account, error) {
+	hosts, problems := accountHosts(settings.Hosts)
+	if !connector.IsAccount(name) {
+		problems = append(problems, run.Problem{Field: "name", Message: "name may hold only letters, digits and _ . : @ -"})
+	}
+	if problems = append(problems, secretProblems(settings.Secrets)...); len(problems) > 0 {
+		return Account{}, &run.Failure{Status: run.Invalid, Problems: problems, Message: "the account was not saved: " + listProblems(problems)}
+	}
+	if err := a.store.PutAccount(ctx, p.Scope, name, hosts, settings.Secrets); err != nil {
+		return Account{}, err
+	}
+	account, err := a.store.Account(ctx, p.Scope, name)
+	if err != nil {
+		return Account{}, err
+	}
+	return showAccount(account), nil
+}
+
+// Accounts lists the accounts by name.
+func (a *App) Accounts(ctx context.Context, p run.Principal) ([]Account, error) {
+	stored, err := a.store.Accounts(ctx, p.Scope)
+	if err != nil {
+		return nil, err
+	}
+	accounts := make([]Account, len(stored))
+	for i := range stored {
+		accounts[i] = showAccount(&stored[i])
+	}
+	return accounts, nil
+}
+
+// DeleteAccount removes an account with its secrets and its saved sign-in.
+func (a *App) DeleteAccount(ctx context.Context, p run.Principal, name string) error {
+	err := a.store.DeleteAccount(ctx, p.Scope, name)
+	if !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	// Where the list cannot be read, only the suggestion is lost.
+	accounts, _ := a.store.Accounts(ctx, p.Scope)
+	var names []string
+	for _, account := range accounts {
+		names = append(names, account.Name)
+	}
+	return missing("there is no account %s%s: see `clickwright account list`", connector.Quote(name), connector.Suggest(name, names))
+}
+
+// showAccount leaves out the site's words of rejection, which may repeat the user name.
+func showAccount(a *store.Account) Account {
+	return Account{
+		Name: a.Name, Hosts: a.Hosts, Secrets: append([]string{}, slices.Sorted(maps.Keys(a.Secrets))...),
+		SignedIn: len(a.SignIn) > 0, Rejected: a.Rejected != "", Updated: a.Updated,
+	}
+}
+
+func accountHosts(given []string) (hosts []string, problems []run.Problem) {
+	if len(given) == 0 {
+		return nil, []run.Problem{{Field: "hosts", Message: "hosts is empty: name the site on which the secrets may be typed"}}
+	}
+	for i, text := range given {
+		host, err := accountHost(strings.TrimSpace(text))
+		if err != nil {
+			field := fmt.Sprintf("hosts[%d]", i)
+			problems = append(problems, run.Problem{Field: field, Message: field + " " + err.Error()})
+		} else if !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts, problems
+}
+
+// accountHost also takes an address, as people paste it from a browser with or without its scheme.
+func accountHost(text string) (string, error) {
+	if !strings.Contains(text, "://") {
+		host, _, _ := strings.Cut(text, "/")
+		return connector.ParseHost(host)
+	}
+	address, err := connector.ParseURL(text)
+	if err != nil {
+		return "", err
+	}
+	return address.Host, nil
+}
+
+func secretProblems(given map[string]string) (problems []run.Problem) {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		// The name is not repeated, as a slip can put a secret in its place.
+		if !connector.IsName(name) {
+			problems = append(problems, run.Problem{Field: "secrets", Message: "the name of a secret may hold only letters, digits, _ and -"})
+		} else if err := checkSecret(name, given[name]); err != nil {
+			problems = append(problems, run.Problem{Field: "secrets." + name, Message: fmt.Sprintf("secret %s: %v", name, err)})
+		}
+	}
+	return problems
+}
+
+func checkSecret(name, value string) error {
+	switch {
+	case value == "":
+		return errors.New("it is empty, so give a value or leave it out")
+	case len(value) > maxSecret:
+		return fmt.Errorf("it is longer than %d KiB", maxSecret>>10)
+	case !utf8.ValidString(value) || strings.ContainsRune(value, 0):
+		return errors.New("it is not text in UTF-8")
+	case name == "totp":
+		return secrets.CheckSeed(value)
+	}
+	return nil
+}
+
+func listProblems(problems []run.Problem) string {
+	messages := make([]string, len(problems))
+	for i, problem := range problems {
+		messages[i] = problem.Message
+		if problem.Line > 0 {
+			messages[i] = fmt.Sprintf("line %d: %s", problem.Line, problem.Message)
+		}
+	}
+	return strings.Join(messages, "; ")
+}

@@ -1,0 +1,334 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/store"
+)
+
+// A Summary is a connector in a list, as its active version has it.
+type Summary struct {
+	ID            string   `json:"id"`
+	Portal        string   `json:"portal" doc:"The site's host."`
+	Operation     string   `json:"operation"`
+	Path          string   `json:"path" doc:"The route that calls it."`
+	ActiveVersion string   `json:"active_version"`
+	Goal          string   `json:"goal,omitempty"`
+	Account       string   `json:"account"`
+	Lanes         []string `json:"lanes" doc:"The default comes first."`
+	Writes        bool     `json:"writes"`
+}
+
+// A Version says where one version of a connector came from.
+type Version struct {
+	Version string    `json:"version"`
+	Active  bool      `json:"active"`
+	Created time.Time `json:"created"`
+	By      string    `json:"by"`
+	Origin  string    `json:"origin" doc:"taught or loaded"`
+	RunID   string    `json:"run_id,omitempty"`
+}
+
+// A Difference is what changes from one version to another.
+type Difference struct {
+	ID      string             `json:"id"`
+	From    string             `json:"from"`
+	To      string             `json:"to"`
+	Changes []connector.Change `json:"changes"`
+}
+
+// Loaded is what became of a connector file.
+type Loaded struct {
+	ID      string `json:"id"`
+	Path    string `json:"path"`
+	Version string `json:"version"`
+	Created bool   `json:"created" doc:"False where the same document was stored already."`
+	Active  bool   `json:"active"`
+	// Changes are those from the version that was active before.
+	Changes []connector.Change `json:"changes,omitempty"`
+}
+
+// missingError is [ErrNotFound] in words that say what to do.
+type missingError string
+
+func (e missingError) Error() string { return string(e) }
+func (e missingError) Unwrap() error { return ErrNotFound }
+
+func missing(format string, args ...any) error { return missingError(fmt.Sprintf(format, args...)) }
+
+// Connectors lists the connectors by id.
+func (a *App) Connectors(ctx context.Context, p run.Principal) ([]Summary, error) {
+	active, err := a.store.Connectors(ctx, p.Scope)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]Summary, len(active))
+	for i, version := range active {
+		c := version.Connector
+		list[i] = Summary{
+			ID: c.ID, Operation: c.Operation, Path: c.Path(), ActiveVersion: c.Version,
+			Goal: c.Goal, Account: c.Account, Lanes: c.Lanes(), Writes: c.Writes(),
+		}
+		if address, err := connector.ParseURL(c.URL); err == nil {
+			list[i].Portal = address.Host
+		}
+	}
+	return list, nil
+}
+
+// Connector returns one version's document, or the active one's for an empty
+// version. The document is shared, so the caller must not change it.
+func (a *App) Connector(ctx context.Context, p run.Principal, id, version string) (*connector.Connector, error) {
+	c, err := a.store.Connector(ctx, p.Scope, id, version)
+	if !errors.Is(err, ErrNotFound) {
+		return c, err
+	}
+	versions, err := a.Versions(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	var newest []string
+	for _, known := range versions[:min(len(versions), 10)] {
+		newest = append(newest, known.Version)
+	}
+	return nil, missing("connector %q has no version %s: it has %s", id, connector.Quote(version), strings.Join(newest, ", "))
+}
+
+// Versions lists a connector's versions, the highest first.
+func (a *App) Versions(ctx context.Context, p run.Principal, id string) ([]Version, error) {
+	stored, err := a.store.Versions(ctx, p.Scope, id)
+	if errors.Is(err, ErrNotFound) {
+		return nil, a.missingConnector(ctx, p, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	versions := make([]Version, len(stored))
+	for i, v := range stored {
+		versions[i] = Version{Version: v.Connector.Version, Active: v.Active, Created: v.Created, By: v.By, Origin: v.Origin, RunID: v.RunID}
+	}
+	return versions, nil
+}
+
+func (a *App) missingConnector(ctx context.Context, p run.Principal, id string) error {
+	// Where the list cannot be read, only the suggestion is lost.
+	active, _ := a.store.Connectors(ctx, p.Scope)
+	var ids []string
+	for _, version := range active {
+		ids = append(ids, version.Connector.ID)
+	}
+	suggestion := connector.Suggest(id, ids)
+	// People also give the operation for the id, or half of the id.
+	if i := slices.IndexFunc(active, func(v store.Version) bool {
+		return v.Connector.Operation == id || strings.Contains(v.Connector.ID, id)
+	}); suggestion == "" && i >= 0 {
+		suggestion = fmt.Sprintf(" (did you mean %q?)", ids[i])
+	}
+	return missing("there is no connector %s%s: see `clickwright list`", connector.Quote(id), suggestion)
+}
+
+// Diff compares two versions. An empty to is the highest. An empty from is the
+// active version, or the one below it where that would compare it with itself.
+func (a *App) Diff(ctx context.Context, p run.Principal, id, from, to string) (Difference, error) {
+	versions, err := a.Versions(ctx, p, id)
+	if err != nil {
+		return Difference{}, err
+	}
+	to = cmp.Or(to, versions[0].Version)
+	if from == "" {
+		i := max(0, slices.IndexFunc(versions, func(v Version) bool { return v.Active }))
+		if versions[i].Version == to && i+1 < len(versions) {
+			i++
+		}
+		from = versions[i].Version
+	}
+	return a.difference(ctx, p, id, from, to)
+}
+
+func (a *App) difference(ctx context.Context, p run.Principal, id, from, to string) (Difference, error) {
+	before, err := a.Connector(ctx, p, id, from)
+	if err != nil {
+		return Difference{}, err
+	}
+	after, err := a.Connector(ctx, p, id, to)
+	if err != nil {
+		return Difference{}, err
+	}
+	changes := append([]connector.Change{}, connector.Diff(before, after)...)
+	return Difference{ID: id, From: before.Version, To: after.Version, Changes: changes}, nil
+}
+
+// Activate makes a version, older or newer, the one that calls use. It returns what that changes.
+func (a *App) Activate(ctx context.Context, p run.Principal, id, version string) (Difference, error) {
+	difference, err := a.difference(ctx, p, id, "", version)
+	if err != nil {
+		return Difference{}, err
+	}
+	return difference, a.store.Activate(ctx, p.Scope, id, difference.To, p.Name)
+}
+
+// Rollback activates the version that was active before. Each further rollback goes further back.
+func (a *App) Rollback(ctx context.Context, p run.Principal, id string) (Difference, error) {
+	active, err := a.Connector(ctx, p, id, "")
+	if err != nil {
+		return Difference{}, err
+	}
+	previous, err := a.store.Previous(ctx, p.Scope, id)
+	if errors.Is(err, ErrNotFound) {
+		return Difference{}, run.Fail(run.Invalid, "no version of %q was active before %s: name the version to activate", id, active.Version)
+	}
+	if err != nil {
+		return Difference{}, err
+	}
+	return a.Activate(ctx, p, id, previous)
+}
+
+// Load stores a connector file under its own version where that is free, and
+// under the next one where that holds another document. A document that is
+// stored already is left as it is. A version that would break callers, or that
+// is lower than the active one, is activated only if activate is set.
+func (a *App) Load(ctx context.Context, p run.Principal, file []byte, activate bool) (Loaded, error) {
+	c, err := connector.Parse(file)
+	if mistakes, ok := errors.AsType[connector.Mistakes](err); ok {
+		problems := make([]run.Problem, len(mistakes))
+		for i, mistake := range mistakes {
+			problems[i] = run.Problem(mistake)
+		}
+		return Loaded{}, &run.Failure{Status: run.Invalid, Problems: problems, Message: "the file was not loaded: " + listProblems(problems)}
+	}
+	if err != nil {
+		return Loaded{}, err
+	}
+	// Another process may take the number between the reading and the storing.
+	for {
+		loaded, err := a.loadOnce(ctx, p, c, activate)
+		if !errors.Is(err, store.ErrExists) {
+			return loaded, err
+		}
+	}
+}
+
+func (a *App) loadOnce(ctx context.Context, p run.Principal, c *connector.Connector, activate bool) (Loaded, error) {
+	h, err := a.historyOf(ctx, p, c.ID)
+	if err != nil {
+		return Loaded{}, err
+	}
+	loaded, active := Loaded{ID: c.ID, Path: c.Path()}, h.active()
+	if active != nil {
+		loaded.Changes = connector.Diff(active, c)
+	}
+	free := c.Version != "" && !slices.ContainsFunc(h, func(v store.Version) bool { return v.Connector.Version == c.Version })
+	if twin := h.twin(c); twin != nil && !free {
+		loaded.Version, loaded.Active = twin.Connector.Version, twin.Active || activate
+		if activate {
+			err = a.store.Activate(ctx, p.Scope, c.ID, loaded.Version, p.Name)
+		}
+		return loaded, err
+	}
+	next := *c
+	if !free {
+		next.Version = h.next(c)
+	}
+	stored, err := a.store.Publish(ctx, p.Scope, store.Publication{
+		Connector: &next, By: p.Name, Origin: "loaded", Activate: activate || h.succeededBy(&next),
+	})
+	if err != nil {
+		return Loaded{}, err
+	}
+	loaded.Version, loaded.Created, loaded.Active = next.Version, true, stored.Active
+	return loaded, nil
+}
+
+// publish stores c under the next version, and activates that unless it would
+// break callers. It does not change c: the result holds the numbered document.
+func (a *App) publish(ctx context.Context, p run.Principal, c *connector.Connector, private []byte, origin, runID string) (*store.Version, error) {
+	// Another process may take the number between the reading and the storing.
+	for {
+		h, err := a.historyOf(ctx, p, c.ID)
+		if err != nil {
+			return nil, err
+		}
+		next := *c
+		next.Version = h.next(c)
+		stored, err := a.store.Publish(ctx, p.Scope, store.Publication{
+			Connector: &next, Private: private, By: p.Name, Origin: origin, RunID: runID, Activate: h.succeededBy(&next),
+		})
+		if !errors.Is(err, store.ErrExists) {
+			return stored, err
+		}
+	}
+}
+
+// A history is a connector's versions, the highest first. A new connector's is empty.
+type history []store.Version
+
+func (a *App) historyOf(ctx context.Context, p run.Principal, id string) (history, error) {
+	versions, err := a.store.Versions(ctx, p.Scope, id)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return versions, err
+}
+
+func (h history) active() *connector.Connector {
+	for _, version := range h {
+		if version.Active {
+			return version.Connector
+		}
+	}
+	return nil
+}
+
+func (h history) next(c *connector.Connector) string {
+	if len(h) == 0 {
+		return connector.NextVersion("", nil, c)
+	}
+	return connector.NextVersion(h[0].Connector.Version, h.active(), c)
+}
+
+// succeededBy reports whether c may replace the active version with nobody asked.
+func (h history) succeededBy(c *connector.Connector) bool {
+	active := h.active()
+	if active == nil || connector.Bump(active, c) == connector.Major {
+		return false
+	}
+	version, err := semver.NewVersion(c.Version)
+	return err == nil && version.GreaterThan(semver.MustParse(active.Version))
+}
+
+// twin returns a version that differs from c at most in its number, so that
+// loading an edited file twice adds one version. It prefers c's own, then the active one.
+func (h history) twin(c *connector.Connector) *store.Version {
+	var found *store.Version
+	for i, version := range h {
+		if !sameDocument(*version.Connector, *c) {
+			continue
+		}
+		if version.Connector.Version == c.Version {
+			return &h[i]
+		}
+		if found == nil || version.Active {
+			found = &h[i]
+		}
+	}
+	return found
+}
+
+func sameDocument(a, b connector.Connector) bool {
+	a.Version = b.Version
+	first, errA := json.Marshal(a)
+	second, errB := json.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
+}

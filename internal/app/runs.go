@@ -1,0 +1,76 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/store"
+)
+
+// A RunFilter narrows [App.Runs]. An empty field matches every run.
+type RunFilter = store.RunFilter
+
+// Runs lists runs, the newest first, without their outputs.
+func (a *App) Runs(ctx context.Context, p run.Principal, filter RunFilter) ([]run.Run, error) {
+	// An empty list for a misspelt filter would read as "nothing went wrong".
+	statuses := []string{string(run.Running)}
+	for _, outcome := range run.Outcomes {
+		statuses = append(statuses, string(outcome.Status))
+	}
+	if status := string(filter.Status); status != "" && !slices.Contains(statuses, status) {
+		return nil, run.Fail(run.Invalid, "there is no status %s%s: use one of %s",
+			connector.Quote(status), connector.Suggest(status, statuses), strings.Join(statuses, ", "))
+	}
+	runs, err := a.store.Runs(ctx, p.Scope, filter)
+	if err != nil || len(runs) > 0 || filter.Connector == "" {
+		return runs, err
+	}
+	// A teach that failed has runs and no connector.
+	if others, err := a.store.Runs(ctx, p.Scope, RunFilter{Connector: filter.Connector, Limit: 1}); err != nil || len(others) > 0 {
+		return runs, err
+	}
+	_, err = a.Connector(ctx, p, filter.Connector, "")
+	return runs, err
+}
+
+// Run returns a run with its answer and the names of its artifacts.
+func (a *App) Run(ctx context.Context, p run.Principal, id string) (*run.Run, error) {
+	r, err := a.store.Run(ctx, p.Scope, id)
+	if !errors.Is(err, ErrNotFound) {
+		return r, err
+	}
+	// Where the list cannot be read, only the suggestion is lost.
+	recent, _ := a.store.Runs(ctx, p.Scope, RunFilter{})
+	var ids []string
+	for _, r := range recent {
+		ids = append(ids, r.ID)
+	}
+	return nil, missing("there is no run %s%s: see `clickwright runs`", connector.Quote(id), connector.Suggest(id, ids))
+}
+
+// Events yields a run's events that are numbered above after: those that are
+// past, then each as it happens in any process. It ends with the run, or with one error.
+func (a *App) Events(ctx context.Context, p run.Principal, id string, after int) (iter.Seq2[run.Event, error], error) {
+	if _, err := a.Run(ctx, p, id); err != nil {
+		return nil, err
+	}
+	return a.store.Follow(ctx, p.Scope, id, after), nil
+}
+
+// Artifact returns a file that a run saved, such as its screenshot.
+func (a *App) Artifact(ctx context.Context, p run.Principal, id, name string) ([]byte, error) {
+	data, err := a.store.Artifact(ctx, p.Scope, id, name)
+	if !errors.Is(err, ErrNotFound) {
+		return data, err
+	}
+	r, err := a.Run(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	return nil, missing("run %s has no artifact %s%s", id, connector.Quote(name), connector.Suggest(name, r.Artifacts))
+}
