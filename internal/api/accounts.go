@@ -1,0 +1,42 @@
+package api
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/clickwright/clickwright/internal/app"
+)
+
+func (s *server) accountRoutes() {
+	route(s, operation("list-accounts", "GET /api/accounts", "List the accounts, without their secrets"),
+		func(ctx context.Context, who caller, _ *struct{}) (*reply[[]app.Account], error) {
+			return replyWith(s.app.Accounts(ctx, who.Principal))
+		})
+
+	op := operation("put-account", "PUT /api/accounts/{name}", "Make or replace an account")
+	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: media[app.AccountSettings](s)}}
+	route(s, op, s.putAccount)
+
+	route(s, operation("delete-account", "DELETE /api/accounts/{name}", "Remove an account with its secrets and sign-in"),
+		func(ctx context.Context, who caller, in *accountInput) (*struct{}, error) {
+			return nil, s.app.DeleteAccount(ctx, who.Principal, in.Name)
+		})
+}
+
+type accountInput struct {
+	Name string `path:"name"`
+}
+
+type putAccountInput struct {
+	Name string `path:"name"`
+	Payload
+}
+
+func (s *server) putAccount(ctx context.Context, who caller, in *putAccountInput) (*reply[app.Account], error) {
+	var settings app.AccountSettings
+	if err := in.decode(&settings); err != nil {
+		return nil, err
+	}
+	return replyWith(s.app.PutAccount(ctx, who.Principal, in.Name, settings))
+}

@@ -1,0 +1,214 @@
+// Package api is the HTTP door. It translates requests to use cases and their
+// results to replies, and holds no rules.
+//
+// [New] returns the handler and [Serve] runs it. Every route but the health
+// check and the OpenAPI file needs a token. Every failure is JSON with a
+// status, whether anything was written, and a message.
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// Options configure the handler. The zero value is ready.
+type Options struct {
+	// PublicURL is the base of links. Without it, the address that a request came to is used.
+	PublicURL string
+	// Version is the product's.
+	Version string
+	// Authenticate replaces [app.App.Authenticate]. It is also asked about a request with no token.
+	Authenticate func(ctx context.Context, token string) (run.Principal, error)
+	// Log gets the causes of internal errors, which callers are not shown.
+	Log *slog.Logger
+}
+
+type server struct {
+	Options
+	app     *app.App
+	player  player
+	mux     *http.ServeMux
+	api     huma.API
+	streams sync.Map // an id to its openStream
+}
+
+// New returns the handler of every route. It fails only for a bad PublicURL.
+func New(a *app.App, options Options) (http.Handler, error) {
+	if options.PublicURL != "" {
+		address, err := connector.ParseURL(options.PublicURL)
+		if err != nil {
+			return nil, errors.New("CLICKWRIGHT_PUBLIC_URL " + err.Error())
+		}
+		options.PublicURL = address.Scheme + "://" + address.Host + strings.TrimRight(address.EscapedPath(), "/")
+	}
+	if options.Authenticate == nil {
+		options.Authenticate = a.Authenticate
+	}
+	options.Log = cmp.Or(options.Log, slog.Default())
+	useOurFailures()
+
+	s := &server{Options: options, app: a, player: a, mux: http.NewServeMux()}
+	s.api = humago.New(s.mux, s.config())
+	s.api.UseMiddleware(s.checkQuery)
+	s.accountRoutes()
+	s.connectorRoutes()
+	s.playRoutes()
+	s.runRoutes()
+	s.publicRoutes()
+	s.mux.HandleFunc("/", s.noRoute)
+	return s, nil
+}
+
+func (s *server) config() huma.Config {
+	config := huma.DefaultConfig("Clickwright", cmp.Or(s.Version, "unknown"))
+	// The docs page would load from a CDN, and the hooks would add $schema to every reply.
+	config.DocsPath, config.SchemasPath, config.OpenAPIPath, config.CreateHooks = "", "", "", nil
+	config.Info.Description = "Teach a website task once, and call it as an API from then on."
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	if s.PublicURL != "" {
+		config.Servers = []*huma.Server{{URL: s.PublicURL}}
+	}
+	return config
+}
+
+// schemaName keeps the parts of a connector apart from a run's, which share names such as Request.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if document := reflect.TypeFor[connector.Connector](); t != document && t.PkgPath() == document.PkgPath() {
+		return document.Name() + name
+	}
+	return name
+}
+
+// A caller is who sent a request, and the base of the links that they are given.
+type caller struct {
+	run.Principal
+	base string
+}
+
+type callerKey struct{}
+
+// public lists what needs no token, so that a new route is closed unless it is added here.
+var public = map[string]bool{"/healthz": true, "/openapi.json": true}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	who := caller{base: cmp.Or(s.PublicURL, "http://"+r.Host)}
+	if !public[r.URL.Path] {
+		var err error
+		if who.Principal, err = s.Authenticate(r.Context(), bearer(r)); err != nil {
+			s.failureOf(r.Context(), err).write(w)
+			return
+		}
+	}
+	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
+}
+
+func bearer(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// route registers a handler, and turns its errors into failures.
+func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, caller, *In) (*Out, error)) {
+	// Huma would read and parse a body that it is told of, so it is told only afterwards.
+	body := op.RequestBody
+	op.RequestBody = nil
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
+		who, _ := ctx.Value(callerKey{}).(caller)
+		out, err := handle(ctx, who, in)
+		if err != nil {
+			return nil, s.failureOf(ctx, err)
+		}
+		return out, nil
+	})
+	item := s.api.OpenAPI().Paths[op.Path]
+	described := map[string]*huma.Operation{
+		http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodDelete: item.Delete,
+	}[op.Method]
+	described.RequestBody = body
+	described.Responses["default"] = &huma.Response{Description: "A failure.", Content: map[string]*huma.MediaType{jsonType: media[failure](s)}}
+}
+
+func operation(id, pattern, summary string) huma.Operation {
+	method, path, _ := strings.Cut(pattern, " ")
+	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary}
+}
+
+// A reply is a JSON body.
+type reply[T any] struct{ Body T }
+
+func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{body}, err }
+
+// A file is a body that is sent as it is.
+type file struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+// answers describes the successful reply of a route whose Go type does not tell it.
+func answers(description string, content map[string]*huma.MediaType) map[string]*huma.Response {
+	return map[string]*huma.Response{"200": {Description: description, Content: content}}
+}
+
+func (s *server) publicRoutes() {
+	open := []map[string][]string{{}}
+
+	type Health struct {
+		Status  run.Status `json:"status"`
+		Version string     `json:"version"`
+	}
+	op := operation("health", "GET /healthz", "Say that the server is ready")
+	op.Security = open
+	route(s, op, func(context.Context, caller, *struct{}) (*reply[Health], error) {
+		return replyWith(Health{Status: run.OK, Version: s.Version}, nil)
+	})
+
+	op = operation("openapi", "GET /openapi.json", "Get this file")
+	op.Security, op.Responses = open, answers("OpenAPI 3.1.", map[string]*huma.MediaType{jsonType: {}})
+	spec := sync.OnceValues(s.api.OpenAPI().MarshalJSON)
+	route(s, op, func(context.Context, caller, *struct{}) (*file, error) {
+		data, err := spec()
+		return &file{jsonType, data}, err
+	})
+}
+
+// noRoute answers in JSON where the mux would in plain text.
+func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
+	f := fail(run.Invalid, "there is no route %s: see /openapi.json", connector.Quote(r.URL.Path))
+	f.code = http.StatusNotFound
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, Host: r.Host, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) > 0 {
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		f = fail(run.Invalid, "%s takes %s, not %s", connector.Quote(r.URL.Path), strings.Join(allowed, " or "), r.Method)
+		f.code = http.StatusMethodNotAllowed
+	}
+	f.write(w)
+}

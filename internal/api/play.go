@@ -1,0 +1,183 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// A player holds the two use cases that reach a site.
+type player interface {
+	Call(context.Context, run.Principal, app.CallRequest) (run.Answer, error)
+	Teach(context.Context, run.Principal, app.TeachRequest) (app.Taught, error)
+}
+
+func (s *server) playRoutes() {
+	op := operation("teach", "POST /api/teach", "Play a lesson, so that its write happens once, and publish the connector")
+	op.RequestBody, op.Responses, op.DefaultStatus = document("A lesson."), outcomes(media[app.Taught](s)), http.StatusCreated
+	op.Responses["201"] = &huma.Response{Description: "Published.", Content: map[string]*huma.MediaType{jsonType: media[app.Taught](s)}}
+	op.Responses["200"] = &huma.Response{Description: "The events, where they were asked for.", Content: map[string]*huma.MediaType{streamType: {}}}
+	route(s, op, s.teach)
+
+	op = operation("call", "POST /connectors/{id}/{operation}", "Call a connector")
+	op.RequestBody = &huma.RequestBody{
+		Description: "The inputs. The connector's own OpenAPI file has their schema.",
+		Content:     map[string]*huma.MediaType{jsonType: {Schema: &huma.Schema{Type: huma.TypeObject}}},
+	}
+	op.Responses = outcomes(media[run.Answer](s))
+	op.Responses["200"].Content[streamType] = &huma.MediaType{}
+	route(s, op, s.call)
+
+	route(s, operation("cancel-stream", "DELETE /api/streams/{id}", "Cancel a streamed call or teach, unless its write has left"), s.cancelStream)
+}
+
+// outcomes describes one reply for each HTTP code of [run.Outcomes].
+func outcomes(body *huma.MediaType) map[string]*huma.Response {
+	responses := map[string]*huma.Response{}
+	for _, outcome := range run.Outcomes {
+		code := strconv.Itoa(outcome.HTTP)
+		if responses[code] == nil {
+			responses[code] = &huma.Response{Content: map[string]*huma.MediaType{jsonType: body}}
+		}
+		responses[code].Description = strings.TrimSpace(fmt.Sprintf("%s `%s`: %s", responses[code].Description, outcome.Status, outcome.Meaning))
+	}
+	return responses
+}
+
+type callInput struct {
+	ID        string `path:"id"`
+	Operation string `path:"operation"`
+	Lane      string `query:"lane" enum:"browser,wire" doc:"The default is the wire lane where it is proven."`
+	Version   string `query:"version" doc:"The default is the active one."`
+	Account   string `query:"account" doc:"The default is the connector's."`
+	Rehearse  bool   `query:"rehearse" doc:"Check the write and do not send it."`
+	Heal      bool   `query:"heal" doc:"False forbids a repair. No call repairs a connector at present."`
+	Key       string `header:"Idempotency-Key" maxLength:"1024" doc:"Calls with the same key and inputs share one run."`
+	Payload
+}
+
+// Resolve refuses a key that protects nothing, as an unset shell variable leaves.
+func (in *callInput) Resolve(ctx huma.Context) []error {
+	r, _ := humago.Unwrap(ctx)
+	if keys := r.Header.Values("Idempotency-Key"); len(keys) > 1 || (len(keys) == 1 && keys[0] == "") {
+		return []error{errors.New("the Idempotency-Key header is empty or repeated: give one key, or leave it out")}
+	}
+	return in.Payload.Resolve(ctx)
+}
+
+func (s *server) call(_ context.Context, who caller, in *callInput) (*huma.StreamResponse, error) {
+	request := app.CallRequest{
+		Connector: in.ID, Operation: in.Operation, Version: in.Version, Account: in.Account,
+		Lane: run.Lane(in.Lane), Key: in.Key, Rehearse: in.Rehearse,
+	}
+	if err := in.decode(&request.Inputs); err != nil {
+		return nil, err
+	}
+	return s.respond(who, play{harmless: in.Rehearse, run: func(ctx context.Context, watch func(run.Event)) (result, error) {
+		request.Watch = watch
+		answer, err := s.player.Call(ctx, who.Principal, request)
+		s.link(&answer)
+		return result{answer: answer, body: answer}, err
+	}}), nil
+}
+
+func (s *server) teach(_ context.Context, who caller, in *Payload) (*huma.StreamResponse, error) {
+	return s.respond(who, play{run: func(ctx context.Context, watch func(run.Event)) (result, error) {
+		taught, err := s.player.Teach(ctx, who.Principal, app.TeachRequest{Lesson: in.data, Watch: watch})
+		s.link(&taught.Answer)
+		if taught.Status != run.OK {
+			return result{answer: taught.Answer, body: taught}, err
+		}
+		return result{answer: taught.Answer, body: taught, code: http.StatusCreated, location: who.linkTo(taught.ID, taught.Version)}, err
+	}}), nil
+}
+
+// link puts the public URL, if there is one, before the path of a screenshot.
+func (s *server) link(answer *run.Answer) {
+	if answer != nil && strings.HasPrefix(answer.Screenshot, "/") {
+		answer.Screenshot = s.PublicURL + answer.Screenshot
+	}
+}
+
+// A play is one call or teach, ready to run.
+type play struct {
+	// harmless says that it sends no write, whatever goes wrong.
+	harmless bool
+	run      func(ctx context.Context, watch func(run.Event)) (result, error)
+}
+
+// A result is how a play ended.
+type result struct {
+	answer run.Answer
+	// body is the answer, or a struct that holds it.
+	body any
+	// code, if set, replaces that of the answer's status.
+	code     int
+	location string
+}
+
+func (s *server) respond(who caller, p play) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		r, w := humago.Unwrap(ctx)
+		if strings.Contains(r.Header.Get("Accept"), streamType) {
+			s.stream(r.Context(), w, who, p)
+			return
+		}
+		end := s.finish(r.Context(), p, func(run.Event) {})
+		if end.location != "" {
+			w.Header().Set("Location", end.location)
+		}
+		(&failure{Answer: end.answer, code: end.code}).writeAs(w, end.body)
+	}}
+}
+
+// finish runs a play, and always comes back with an answer that is true.
+func (s *server) finish(ctx context.Context, p play, watch func(run.Event)) result {
+	var runID atomic.Pointer[string]
+	end, err := p.guarded(ctx, func(e run.Event) {
+		runID.Store(&e.RunID)
+		watch(e)
+	})
+	if err == nil {
+		return end
+	}
+	// An error says nothing about the site. Only one that turns a request away
+	// before its run began shows that nothing was written.
+	f, id := expected(err), runID.Load()
+	if f == nil || (id != nil && !p.harmless) {
+		s.Log.ErrorContext(ctx, "a run ended in an internal error", "error", err)
+		f = fail(run.Unavailable, "Clickwright met an internal error, and sent no write: its log has the cause")
+		if !p.harmless {
+			f = fail(run.Unknown, "Clickwright met an internal error, and cannot tell whether a write left: check the site before calling again")
+			f.Wrote = run.Maybe
+		}
+	}
+	if id != nil {
+		f.RunID = *id
+	}
+	return result{answer: f.Answer, body: f, code: f.code}
+}
+
+// guarded turns a panic into an error, since a dropped connection invites the caller to try again.
+func (p play) guarded(ctx context.Context, watch func(run.Event)) (end result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if end, err = p.run(ctx, watch); err == nil && (end.answer.Status == "" || end.answer.Wrote == "") {
+		err = errors.New("the answer has no status, or does not say whether it wrote")
+	}
+	return end, err
+}

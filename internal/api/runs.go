@@ -1,0 +1,89 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+func (s *server) runRoutes() {
+	route(s, operation("list-runs", "GET /api/runs", "List runs, the newest first, without their outputs"), s.runs)
+	route(s, operation("get-run", "GET /api/runs/{id}", "Get a run with its answer"), s.run)
+
+	op := operation("follow-run", "GET /api/runs/{id}/events", "Follow a run's events, from the first or after Last-Event-ID")
+	op.Responses = answers("Server-sent events, until the run ends.", map[string]*huma.MediaType{streamType: media[run.Event](s)})
+	route(s, op, s.events)
+
+	op = operation("get-artifact", "GET /api/runs/{id}/artifacts/{name}", "Get a file that a run saved")
+	op.Responses = answers("The file.", map[string]*huma.MediaType{"image/*": {}, binaryType: {}})
+	route(s, op, s.artifact)
+}
+
+type runsInput struct {
+	Connector string `query:"connector"`
+	Status    string `query:"status"`
+	Limit     int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
+	Before    string `query:"before" doc:"The id of the last run of the previous page."`
+}
+
+func (s *server) runs(ctx context.Context, who caller, in *runsInput) (*reply[[]run.Run], error) {
+	runs, err := s.app.Runs(ctx, who.Principal, app.RunFilter{Connector: in.Connector, Status: run.Status(in.Status), Limit: in.Limit, Before: in.Before})
+	for _, r := range runs {
+		s.link(r.Answer)
+	}
+	return replyWith(runs, err)
+}
+
+func (s *server) run(ctx context.Context, who caller, in *idInput) (*reply[*run.Run], error) {
+	r, err := s.app.Run(ctx, who.Principal, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	s.link(r.Answer)
+	return replyWith(r, nil)
+}
+
+type eventsInput struct {
+	ID    string `path:"id"`
+	After int    `header:"Last-Event-ID" minimum:"0"`
+}
+
+func (s *server) events(ctx context.Context, who caller, in *eventsInput) (*huma.StreamResponse, error) {
+	events, err := s.app.Events(untilClosing(ctx), who.Principal, in.ID, in.After)
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(reply huma.Context) {
+		_, w := humago.Unwrap(reply)
+		relay(w, func(out *outbox) {
+			for event, err := range events {
+				if err != nil {
+					return // the reader sees no "finished", and resumes with Last-Event-ID
+				}
+				out.addEvent(event)
+			}
+		})
+	}}, nil
+}
+
+const binaryType = "application/octet-stream"
+
+type artifactInput struct {
+	ID   string `path:"id"`
+	Name string `path:"name"`
+}
+
+func (s *server) artifact(ctx context.Context, who caller, in *artifactInput) (*file, error) {
+	data, err := s.app.Artifact(ctx, who.Principal, in.ID, in.Name)
+	if kind := http.DetectContentType(data); strings.HasPrefix(kind, "image/") {
+		return &file{kind, data}, err
+	}
+	// A saved page is the site's, and must not run as one of this server's.
+	return &file{binaryType, data}, err
+}
