@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/connector"
+)
+
+func (c *cli) accountCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "account", Short: "Keep the secrets that sign in to a site",
+		// Left to itself, cobra answers a misspelt subcommand with help and exit code 0.
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return errors.New("account takes set, list or remove" + connector.Suggest(args[0], []string{"set", "list", "remove"}))
+		},
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(c.accountSetCommand(), &cobra.Command{
+		Use: "list", Short: "List the accounts, without their secrets",
+		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: c.connected(func(ctx context.Context, server *client, _ []string) error {
+			accounts, err := get[[]app.Account](ctx, server, "/api/accounts")
+			return result(c, accounts, err, c.showAccounts)
+		}),
+	}, &cobra.Command{
+		Use: "remove NAME", Short: "Remove an account with its secrets and its saved sign-in",
+		Args: takes(1, 1), ValidArgsFunction: c.completing(completeAccounts),
+		RunE: c.connected(func(ctx context.Context, server *client, args []string) error {
+			_, err := server.bytes(ctx, http.MethodDelete, path("api", "accounts", args[0]), nil)
+			return result(c, map[string]string{"removed": args[0]}, err, func(map[string]string) {
+				c.out.linef("Removed the account %v.", styled{strong, args[0]})
+			})
+		}),
+	})
+	return command
+}
+
+func (c *cli) accountSetCommand() *cobra.Command {
+	var hosts, names []string
+	var file string
+	command := &cobra.Command{
+		Use:   "set NAME",
+		Short: "Make or replace an account",
+		Long: "Make an account, or replace all of its secrets. They come from a prompt that does not show them, or as\n" +
+			"JSON or YAML from a file or standard input. They are never an argument, which other programs can read.",
+		Example: "  clickwright account set shop --host shop.example.com\n" +
+			"  clickwright account set shop --host shop.example.com --from secrets.yaml",
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New("secrets are never arguments: type them at the prompt, or use --from")
+			}
+			return takes(1, 1)(command, args)
+		},
+		ValidArgsFunction: c.completing(completeAccounts),
+		RunE: c.connected(func(ctx context.Context, server *client, args []string) (err error) {
+			settings := app.AccountSettings{Hosts: hosts}
+			if len(hosts) == 0 {
+				if settings.Hosts, err = knownHosts(ctx, server, args[0]); err != nil {
+					return err
+				}
+			}
+			if settings.Secrets, err = c.secrets(ctx, file, names); err != nil {
+				return err
+			}
+			account, err := putAccount(ctx, server, args[0], settings)
+			return result(c, account, err, func(a app.Account) {
+				c.out.linef("Saved the account %v for %v, with: %v.", styled{strong, a.Name}, strings.Join(a.Hosts, ", "), strings.Join(a.Secrets, ", "))
+			})
+		}),
+	}
+	flags := command.Flags()
+	flags.StringSliceVar(&hosts, "host", nil, "a `host` on which the secrets may be typed (default those that it has)")
+	flags.StringVar(&file, "from", "", "a JSON or YAML `file` that maps names to secrets, or - for standard input")
+	flags.StringSliceVar(&names, "ask", []string{"username", "password", "totp"}, "the `names` of the secrets to prompt for")
+	return command
+}
+
+func putAccount(ctx context.Context, server *client, name string, settings app.AccountSettings) (app.Account, error) {
+	body, err := json.Marshal(settings)
+	if err != nil {
+		return app.Account{}, err
+	}
+	return fetch[app.Account](ctx, server, http.MethodPut, path("api", "accounts", name), body)
+}
+
+// knownHosts lets a password be changed without naming the site again.
+func knownHosts(ctx context.Context, server *client, name string) ([]string, error) {
+	accounts, err := get[[]app.Account](ctx, server, "/api/accounts")
+	if err != nil {
+		return nil, err
+	}
+	for _, account := range accounts {
+		if account.Name == name {
+			return account.Hosts, nil
+		}
+	}
+	return nil, usage("a new account needs the site's host: clickwright account set %s --host HOST", name)
+}
+
+func (c *cli) showAccounts(accounts []app.Account) {
+	if len(accounts) == 0 {
+		c.err.linef("There are no accounts yet: make one with `clickwright account set NAME --host HOST`.")
+		return
+	}
+	rows := [][]any{header("NAME", "HOSTS", "SECRETS", "SIGN-IN")}
+	for _, a := range accounts {
+		state := styled{faint, "none yet"}
+		switch {
+		case a.Rejected:
+			state = styled{bad, "rejected: set the account again"}
+		case a.SignedIn:
+			state = styled{good, "saved"}
+		}
+		rows = append(rows, []any{a.Name, strings.Join(a.Hosts, ","), strings.Join(a.Secrets, ","), state})
+	}
+	c.out.table("", rows)
+}

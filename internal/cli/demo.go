@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/clickwright/clickwright/internal/api"
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/demo"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+const portalAddress = "127.0.0.1:8081"
+
+func (c *cli) demoCommand() *cobra.Command {
+	var addresses [2]string
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Teach and call a task on a bundled portal, then stay up to be tried",
+		Long: "Start a bundled vendor portal and a server, teach a task, call it on both lanes, and stay up until Ctrl-C.\n" +
+			"It needs a browser, and no network. Its data is temporary unless --data is given.\n\n" +
+			"With DRIFT=1 the portal is redesigned once the tasks are taught, to show how a call then ends.",
+		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkNoneEmpty(command, args); err != nil {
+				return err
+			}
+			return c.demo(command.Context(), addresses[0], addresses[1])
+		},
+	}
+	command.Flags().StringVar(&addresses[0], "addr", defaultAddress, "the server's `host:port`; a free port is taken if it is busy")
+	command.Flags().StringVar(&addresses[1], "portal", portalAddress, "the portal's `host:port`; a free port is taken if it is busy")
+	return command
+}
+
+func (c *cli) demo(ctx context.Context, serverAddress, siteAddress string) (err error) {
+	if _, err := browser.Find(browser.Headful()); err != nil {
+		return err
+	}
+	dir := c.data
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "clickwright-demo-"); err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+	}
+	log := newLog(slog.LevelWarn)
+	a, err := app.Open(ctx, dir, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+
+	t := &tour{cli: c, portal: demo.New(demo.Options{}), Token: app.NewToken()}
+	handler, err := api.New(a, api.Options{Version: version(), Log: log, Authenticate: t.authenticate})
+	if err != nil {
+		return err
+	}
+	// The portal stops last, as the server's running calls still need it.
+	site, stopSite, err := start(ctx, siteAddress, t.portal)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopSite()) }()
+	server, stopServer, err := start(ctx, serverAddress, handler)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopServer()) }()
+
+	t.Portal, t.URL = site, server
+	if err := t.give(ctx); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// authenticate keeps the demo's token in memory, so that it replaces none in a data folder that outlives it.
+func (t *tour) authenticate(_ context.Context, token string) (run.Principal, error) {
+	if subtle.ConstantTimeCompare([]byte(token), []byte(t.Token)) != 1 {
+		return run.Principal{}, app.ErrBadToken
+	}
+	return run.Principal{Scope: run.DefaultScope, Name: "demo"}, nil
+}
+
+// start serves at the address, or on a free port of its host, until stop is called.
+func start(ctx context.Context, address string, handler http.Handler) (url string, stop func() error, err error) {
+	listener, err := listen(ctx, address)
+	if host, _, malformed := net.SplitHostPort(address); err != nil && malformed == nil {
+		listener, err = listen(ctx, net.JoinHostPort(host, "0"))
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	serving, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var served errgroup.Group
+	served.Go(func() error { return api.Serve(serving, listener, handler) })
+	return "http://" + listener.Addr().String(), func() error {
+		cancel()
+		return served.Wait()
+	}, nil
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/govern/secrets"
+	"github.com/clickwright/clickwright/internal/store"
+)
+
+// A finding is the result of one of the doctor's checks.
+type finding struct {
+	Check  string `json:"check"`
+	State  string `json:"state"`
+	Detail string `json:"detail"`
+}
+
+// The states of a finding.
+const (
+	fine    = "ok"
+	warning = "warning"
+	failed  = "failed"
+)
+
+func found(check string, err error, format string, args ...any) finding {
+	if err != nil {
+		return finding{check, failed, err.Error()}
+	}
+	return finding{check, fine, fmt.Sprintf(format, args...)}
+}
+
+func (c *cli) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Check the browser, the data folder, the key and the server",
+		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error { return c.doctor(command.Context()) },
+	}
+}
+
+func (c *cli) doctor(ctx context.Context) error {
+	findings := checkBrowser(ctx)
+	if address := os.Getenv(urlVariable); address != "" {
+		// The server may be on another machine, with a browser and a data folder of its own.
+		for i := range findings {
+			if findings[i].State == failed {
+				findings[i].State = warning
+			}
+		}
+		findings = append(findings, checkServer(ctx, address)...)
+	} else {
+		findings = append(findings, c.checkFolder(ctx)...)
+		findings = append(findings, found("server", nil, "none is used, as %s is not set", urlVariable))
+	}
+
+	var err error
+	rows := make([][]any, len(findings))
+	for i, f := range findings {
+		state := styled{good, f.State}
+		switch f.State {
+		case warning:
+			state.style = wary
+		case failed:
+			state.style, err = bad, exitError(1)
+		}
+		rows[i] = []any{state, f.Check, f.Detail}
+	}
+	if c.json {
+		c.out.json(findings)
+	} else {
+		c.out.table("", rows)
+	}
+	return err
+}
+
+func checkBrowser(ctx context.Context) []finding {
+	program, err := browser.Find(browser.Headful())
+	if err != nil {
+		return []finding{found("browser", err, "")}
+	}
+	started, err := browser.Launch(ctx)
+	if err != nil {
+		return []finding{found("browser", err, "")}
+	}
+	started.Close()
+	sandbox := found("sandbox", nil, "on")
+	if !browser.Sandboxed() {
+		sandbox = finding{"sandbox", warning, "off, as Chromium has none for root: run Clickwright as another user"}
+	}
+	return []finding{found("browser", nil, "%s starts, and is %s", program, started.Version), sandbox}
+}
+
+func (c *cli) checkFolder(ctx context.Context) []finding {
+	dir, err := c.folder()
+	if err == nil {
+		err = store.MakeFolder(dir)
+	}
+	folder := found("data folder", err, "%s", dir)
+	if err != nil {
+		return []finding{folder}
+	}
+	source := "the key file in the data folder"
+	if os.Getenv(secrets.KeyVariable) != "" {
+		source = secrets.KeyVariable
+	}
+	a, err := app.Open(ctx, dir, newLog(slog.LevelWarn))
+	if err == nil {
+		err = a.Close()
+	}
+	return []finding{folder, found("key", err, "%s opens the database", source)}
+}
+
+func checkServer(ctx context.Context, address string) []finding {
+	server, err := remoteClient(address, os.Getenv(tokenVariable))
+	if err != nil {
+		return []finding{found("server", err, "")}
+	}
+	health, err := get[struct{ Version string }](ctx, server, "/healthz")
+	reached := found("server", err, "%s runs version %s", server.base, health.Version)
+	if err != nil {
+		return []finding{reached}
+	}
+	_, err = get[[]app.Summary](ctx, server, "/api/connectors")
+	return []finding{reached, found("token", err, "the server takes it")}
+}

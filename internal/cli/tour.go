@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/demo"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// The demo's lessons.
+const (
+	writeLesson = "submit-invoice"
+	readLesson  = "find-invoices"
+)
+
+// A tour is what the demo does and shows. Its exported fields are its result in JSON.
+type tour struct {
+	cli    *cli
+	portal *demo.Portal
+	server *client
+	// say gets the story, which is progress where the result is JSON.
+	say *printer
+
+	URL      string       `json:"url"`
+	Token    string       `json:"token"`
+	Portal   string       `json:"portal"`
+	Username string       `json:"username"`
+	Password string       `json:"password"`
+	Calls    []run.Answer `json:"calls"`
+	Curl     string       `json:"curl"`
+}
+
+func (t *tour) give(ctx context.Context) (err error) {
+	if t.say = t.cli.out; t.cli.json {
+		t.say = t.cli.err
+	}
+	if t.server, err = remoteClient(t.URL, t.Token); err != nil {
+		return err
+	}
+	t.Username, t.Password = demo.Tenants[0].Username, demo.Tenants[0].Password
+	t.say.linef("A vendor portal with no API is running at %v.", t.Portal)
+	settings := app.AccountSettings{Hosts: []string{t.Portal}, Secrets: map[string]string{"username": t.Username, "password": t.Password}}
+	if _, err := putAccount(ctx, t.server, "demo", settings); err != nil {
+		return err
+	}
+
+	t.say.heading("1. Teach it to submit an invoice, once, in a browser")
+	write, err := t.teach(ctx, writeLesson, t.cli.err.progress())
+	if err != nil {
+		return err
+	}
+	t.say.heading("2. Call it with other inputs, with no model")
+	for _, lane := range slices.Backward(write.Lanes) {
+		// The first call on a lane also pays for its start, so the second shows what a call costs.
+		for _, which := range []string{"first call", "next call"} {
+			if err := t.call(ctx, write, lane, which); err != nil {
+				return err
+			}
+		}
+	}
+	t.say.heading("3. Teach it to search the invoices")
+	if _, err := t.teach(ctx, readLesson, func(run.Event) {}); err != nil {
+		return err
+	}
+	if os.Getenv("DRIFT") == "1" {
+		t.showDrift(ctx, write)
+	}
+	return t.invite(write)
+}
+
+func (t *tour) teach(ctx context.Context, lesson string, watch func(run.Event)) (app.Taught, error) {
+	taught, err := t.server.play(ctx, play{route: "/api/teach", body: demo.Lesson(lesson, t.Portal), watch: watch})
+	if err != nil {
+		return taught, err
+	}
+	if taught.Status != run.OK {
+		return taught, &statusError{taught.Answer}
+	}
+	t.say.linef("  Published %v %v at POST %v (lanes: %v).", styled{strong, taught.ID}, taught.Version, taught.Path, strings.Join(taught.Lanes, ", "))
+	return taught, nil
+}
+
+func (t *tour) call(ctx context.Context, taught app.Taught, lane, which string) error {
+	body, err := json.Marshal(demo.Inputs(writeLesson, len(t.Calls)+1))
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	answer, err := t.server.play(ctx, play{route: taught.Path + query("lane", lane), body: body, watch: func(run.Event) {}})
+	took := time.Since(began)
+	if err != nil {
+		return err
+	}
+	if t.Calls = append(t.Calls, answer.Answer); answer.Status != run.OK {
+		return &statusError{answer.Answer}
+	}
+	t.say.linef("  %v  %v  %v  %v", fmt.Sprintf("%-12s  %-10s", answer.Lane+" lane", which),
+		styled{strong, fmt.Sprintf("%7s", duration(took))}, statusText(answer.Status), answer.Reference)
+	return nil
+}
+
+// showDrift switches the design only now, as the lessons are written for the classic one.
+func (t *tour) showDrift(ctx context.Context, write app.Taught) {
+	t.say.heading("4. Redesign the portal, and call again")
+	t.portal.SetDrift(true)
+	if err := t.call(ctx, write, "", "redesigned"); err != nil {
+		if failure, ok := errors.AsType[*statusError](err); ok {
+			t.say.answer(failure.Answer)
+		}
+	}
+}
+
+func (t *tour) invite(write app.Taught) error {
+	body, err := json.Marshal(demo.Inputs(writeLesson, len(t.Calls)+1))
+	if err != nil {
+		return err
+	}
+	t.Curl = fmt.Sprintf("curl %s%s -H 'Authorization: Bearer %s' -d '%s'", t.URL, write.Path, t.Token, strings.ReplaceAll(string(body), "'", `'\''`))
+	if t.cli.json {
+		t.cli.out.json(t)
+		return nil
+	}
+	t.say.heading("Your turn, in another terminal")
+	t.say.linef("  %v\n", t.Curl)
+	t.say.linef("  export %v=%v %v=%v", urlVariable, t.URL, tokenVariable, t.Token)
+	t.say.linef("  clickwright call demo-%v query=CW-\n  clickwright show %v\n", readLesson, write.ID)
+	t.say.linef("See the invoices at %v: sign in as %v with %v.", styled{strong, t.Portal}, t.Username, t.Password)
+	t.say.linef("Press Ctrl-C to stop.")
+	return nil
+}
