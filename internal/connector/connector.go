@@ -24,7 +24,9 @@ type Connector struct {
 	SignIn  *SignIn  `json:"sign_in,omitempty"`
 	Start   Start    `json:"start"`
 	Steps   []Step   `json:"steps"`
-	Wire    Wire     `json:"wire"`
+	// Ambient are the requests other than GETs that its pages send by themselves.
+	Ambient []Request `json:"ambient,omitempty"`
+	Wire    Wire      `json:"wire"`
 	// Notes are what teaching could not establish, for the person who reviews it.
 	Notes []string `json:"notes,omitempty"`
 }

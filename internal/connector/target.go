@@ -32,7 +32,10 @@ type Target struct {
 	// Nth, from 1, is its place among the Of elements that the other evidence leaves.
 	Nth int `json:"nth,omitempty"`
 	Of  int `json:"of,omitempty"`
-	// Selector is the lesson's own, kept only by an optional step that matched nothing.
+	// Frame is the iframe that it is in.
+	Frame *Target `json:"frame,omitempty"`
+	// Selector is the lesson's own, and a template. It is kept by an optional step that matched
+	// nothing, and where it holds an input that the element does not show.
 	Selector string `json:"selector,omitempty"`
 	// Beside describes the other controls that stood near it.
 	Beside []string `json:"beside,omitempty"`

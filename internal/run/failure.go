@@ -1,7 +1,10 @@
 package run
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -12,6 +15,7 @@ type Failure struct {
 	Expected   string // `one enabled button "Pay"`
 	Seen       string // `it covered by dialog "Cookies"`
 	Message    string // used where there is no Expected and Seen
+	Complete   bool   // Message already says what to do next
 	Problems   []Problem
 	RetryAfter time.Duration
 }
@@ -42,4 +46,50 @@ func (f *Failure) Error() string {
 		return fmt.Sprintf("step %s: %s", f.Step, text)
 	}
 	return text
+}
+
+// nextMoves say what to do about a failure whose message gives only its cause.
+var nextMoves = map[Status]string{
+	Refused:     "Change the inputs and call again.",
+	Drift:       "The site seems to have changed: teach the task again.",
+	Unavailable: "Try again later.",
+	Busy:        "Try again after the time in Retry-After.",
+}
+
+// Failed returns the answer of a run that ended in err and wrote nothing.
+func Failed(err error) Answer {
+	failure := new(Failure)
+	switch {
+	case errors.As(err, &failure):
+	case errors.Is(err, context.Canceled):
+		failure = Fail(Denied, "the run was cancelled before its write")
+	default:
+		failure = Fail(Unavailable, "%v", err)
+	}
+	message := failure.Error()
+	if next := nextMoves[failure.Status]; next != "" && !failure.Complete {
+		message = strings.TrimSuffix(message, ".") + ". " + next
+	}
+	return Answer{
+		Status: failure.Status, Wrote: No, Message: message, FailedStep: failure.Step, Expected: failure.Expected, Seen: failure.Seen,
+		Problems: failure.Problems, RetryAfter: int((failure.RetryAfter + time.Second - 1) / time.Second),
+	}
+}
+
+// At returns err with the step that met it, if it is a [*Failure] that names none.
+func At(step string, err error) error {
+	if failure := new(Failure); errors.As(err, &failure) && failure.Step == "" {
+		named := *failure
+		named.Step = step
+		return &named
+	}
+	return err
+}
+
+// StatusOf returns the status of a [*Failure], and is empty for any other error.
+func StatusOf(err error) Status {
+	if failure := new(Failure); errors.As(err, &failure) {
+		return failure.Status
+	}
+	return ""
 }
