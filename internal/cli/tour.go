@@ -116,6 +116,7 @@ func (t *tour) showDrift(ctx context.Context, write app.Taught) {
 			t.say.answer(failure.Answer)
 		}
 	}
+	t.say.linef("The switch on the portal's pages brings the classic design back.")
 }
 
 func (t *tour) invite(write app.Taught) error {
