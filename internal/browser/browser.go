@@ -25,7 +25,8 @@ const world = "clickwright"
 // A Browser is one running Chromium.
 type Browser struct {
 	// Version is the browser's product string, such as "HeadlessChrome/140.0.7339.80".
-	Version string
+	Version   string
+	userAgent string
 
 	process *process
 	conn    *conn
@@ -60,7 +61,7 @@ func Launch(ctx context.Context) (*Browser, error) {
 
 	starting, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	var version struct{ Product string }
+	var version struct{ Product, UserAgent string }
 	err = errors.Join(
 		b.conn.call(starting, "", "Browser.getVersion", nil, &version),
 		// Pausing for the whole browser, and not page by page, leaves no moment in which a new
@@ -75,7 +76,7 @@ func Launch(ctx context.Context) (*Browser, error) {
 		}
 		return nil, process.whyDead()
 	}
-	b.Version = version.Product
+	b.Version, b.userAgent = version.Product, version.UserAgent
 	return b, nil
 }
 

@@ -51,6 +51,13 @@ func (d *Document) Replaced() bool {
 	return locked(d.tab, func() bool { return d.frame.arrivals != d.arrivals })
 }
 
+// Successor returns what its frame holds now.
+func (d *Document) Successor() (*Document, error) {
+	d.tab.browser.mu.Lock()
+	defer d.tab.browser.mu.Unlock()
+	return d.frame.document()
+}
+
 // ID is the same for two lookups of one document.
 func (d *Document) ID() string { return d.context }
 

@@ -61,9 +61,7 @@ func (p *Pool) Take(ctx context.Context, key string) (*Tab, error) {
 // Put keeps the tab for the next Take of key. Its gate is shut at once, and its page is left in the background.
 func (p *Pool) Put(key string, tab *Tab) {
 	tab.SetGate(nil)
-	if old, ok := p.remove(key); ok {
-		old.tab.Close()
-	}
+	p.Drop(key)
 	kept := idleTab{key, tab, make(chan struct{})}
 	go func() {
 		defer close(kept.ready)
@@ -75,6 +73,13 @@ func (p *Pool) Put(key string, tab *Tab) {
 	if len(p.idle) > maxIdleTabs {
 		p.idle[0].tab.Close()
 		p.idle = p.idle[1:]
+	}
+}
+
+// Drop discards the tab that is kept under key, if there is one.
+func (p *Pool) Drop(key string) {
+	if kept, ok := p.remove(key); ok {
+		kept.tab.Close()
 	}
 }
 

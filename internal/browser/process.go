@@ -22,6 +22,9 @@ type process struct {
 	exited  chan struct{}
 }
 
+// Language is what sites are asked for, so that a connector meets the same words on every machine.
+const Language = "en-US"
+
 func flags(profile string, window bool) []string {
 	list := []string{
 		"--remote-debugging-pipe", "--user-data-dir=" + profile, "--no-startup-window",
@@ -29,7 +32,7 @@ func flags(profile string, window bool) []string {
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions",
 		"--disable-breakpad", "--disable-dev-shm-usage", "--disable-quic", "--disable-popup-blocking",
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
-		"--password-store=basic", "--use-mock-keychain",
+		"--lang=" + Language, "--accept-lang=" + Language + ",en", "--password-store=basic", "--use-mock-keychain",
 		// A page kept in the back-forward cache could send later what it was not let send now, and a
 		// prerendered one loads unasked. A page that answers a write comes from this program, which
 		// Chromium would count as the public internet and cut off from a site on a private address.

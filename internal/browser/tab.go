@@ -15,7 +15,7 @@ const width, height = 1280, 800
 // windows that are open in it. The newest window is the current one.
 type Tab struct {
 	// Stamp is for the tab's user, to note which saved state the tab holds.
-	Stamp int64
+	Stamp string
 
 	browser *Browser
 	id      string
@@ -160,7 +160,9 @@ func (t *Tab) Arrivals() int { return locked(t, func() int { return t.arrivals }
 func (t *Tab) Windows() int { return locked(t, func() int { return len(t.windows) }) }
 
 // Changed returns a channel that is closed at the browser's next event.
-func (t *Tab) Changed() <-chan struct{} { return locked(t, func() chan struct{} { return t.browser.changed }) }
+func (t *Tab) Changed() <-chan struct{} {
+	return locked(t, func() chan struct{} { return t.browser.changed })
+}
 
 // Err returns [ErrClosed] once the tab has crashed or the browser has died.
 func (t *Tab) Err() error {
@@ -180,7 +182,9 @@ func (t *Tab) AnswerDialogs(answer DialogAnswer) []Dialog {
 }
 
 // Dialogs returns those that were raised since [Tab.AnswerDialogs].
-func (t *Tab) Dialogs() []Dialog { return locked(t, func() []Dialog { return slices.Clone(t.dialogs) }) }
+func (t *Tab) Dialogs() []Dialog {
+	return locked(t, func() []Dialog { return slices.Clone(t.dialogs) })
+}
 
 func (t *Tab) onDialog(s *session, dialog Dialog) {
 	dialog.Accepted = t.answer.Accept || dialog.Type == "alert" || dialog.Type == "beforeunload"
@@ -201,3 +205,6 @@ func (t *Tab) Screenshot(ctx context.Context) ([]byte, error) {
 	}
 	return shot.Data, nil
 }
+
+// UserAgent returns what the browser calls itself to sites.
+func (t *Tab) UserAgent() string { return t.browser.userAgent }

@@ -4,6 +4,11 @@
 // A document holds no secret and no example value, so it is fit to keep in git.
 package connector
 
+import (
+	"slices"
+	"strings"
+)
+
 // Format is the number of the document format that this package writes.
 const Format = 1
 
@@ -168,4 +173,21 @@ func (c *Connector) Lanes() []string {
 		return []string{"wire", "browser"}
 	}
 	return []string{"browser"}
+}
+
+// Secrets returns the names of the account's secrets that the steps type.
+func (c *Connector) Secrets() []string {
+	steps := c.Steps
+	if c.SignIn != nil {
+		steps = slices.Concat(c.SignIn.Steps, steps)
+	}
+	var names []string
+	for _, step := range steps {
+		for _, name := range Placeholders(step.Value) {
+			if step.Do == Type && c.Inputs.Properties[name] == nil && !strings.Contains(name, ".") && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

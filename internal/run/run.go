@@ -66,6 +66,13 @@ type Answer struct {
 	DurationMS   int64          `json:"duration_ms,omitempty"`
 }
 
+// SetOutputs sets the outputs, and repeats those named confirmation and reference.
+func (a *Answer) SetOutputs(outputs map[string]any) {
+	a.Outputs = outputs
+	a.Confirmation, _ = outputs["confirmation"].(string)
+	a.Reference, _ = outputs["reference"].(string)
+}
+
 // A Request shows a write to a person. Tokens that the site issued are left out of it.
 type Request struct {
 	Method string         `json:"method"`

@@ -7,6 +7,7 @@ import { marksOf, rowOf } from './rows';
 export type Kind = 'text' | 'picker' | 'rich' | 'select' | 'box' | 'radios' | 'combobox' | 'other';
 
 export interface Control {
+  handle: number;
   kind: Kind;
   type: string;
   name: string;
@@ -18,6 +19,8 @@ export interface Control {
   editable: boolean;
   max_length: number;
   options: string[];
+  /** What each option submits. */
+  values: string[];
 }
 
 const radiosIn = (el: Element): Element[] => {
@@ -62,6 +65,7 @@ export function readControl(target: Element, choosing: boolean): Control {
   const submits = kind === 'radios' ? chosen ?? options[0] ?? el : el;
   const typed = isField(el) ? el.value : (el as HTMLElement).innerText.replace(/\u00a0/g, ' ');
   return {
+    handle: handleOf(el),
     kind,
     type: el instanceof HTMLInputElement ? el.type : el.localName,
     name: submits.getAttribute('name') ?? '',
@@ -71,6 +75,7 @@ export function readControl(target: Element, choosing: boolean): Control {
     editable: (isField(el) && !(el instanceof HTMLSelectElement) && !el.readOnly) || kindOf(el) === 'rich',
     max_length: 'maxLength' in el ? Math.max(0, el.maxLength as number) : 0,
     options: options.map(optionLabel),
+    values: options.map((option) => (option as HTMLOptionElement).value ?? option.getAttribute('data-value') ?? '').map(String),
   };
 }
 
@@ -117,7 +122,8 @@ export function surroundings(el: Element): Surroundings {
   const form = (actor as HTMLButtonElement | null)?.form ?? el.closest('form');
   // A control named "elements" would hide the form's own property.
   const members = form ? [...Reflect.get(HTMLFormElement.prototype, 'elements', form) as HTMLFormControlsCollection] : [];
-  const validates = form && actor && !form.hasAttribute('novalidate') && !actor.hasAttribute('formnovalidate');
+  const validates = form && actor?.matches('button:not([type=button], [type=reset]), input:not([type=button], [type=reset], [type=checkbox], [type=radio])')
+    && !form.hasAttribute('novalidate') && !actor.hasAttribute('formnovalidate');
   const row = rowOf(el);
   return {
     form: Object.fromEntries(members.flatMap((each) => {

@@ -7,7 +7,7 @@ import * as read from './read';
 import { selectAll } from './select';
 import { watchChanges } from './wait';
 
-export { pressed, typed } from './aim';
+export { pressed } from './aim';
 export { element } from './dom';
 export { selectorFault } from './select';
 export { changed, drawn } from './wait';
@@ -57,6 +57,12 @@ export const reach = (handle: number, choosing: boolean): { control: control.Con
 
 export const focus = (handle: number, replacing: boolean): void => input.focus(element(handle), replacing);
 
+/** Ends the typing that focus began, and reads the control back. */
+export function typed(handle: number): control.Control {
+  input.typed();
+  return readControl(handle, false);
+}
+
 export const pick = (handle: number, value: string): void => input.pick(element(handle), value);
 
 export const choose = (handle: number, index: number): number => control.choose(element(handle), index);
@@ -76,7 +82,7 @@ export const texts = (handles: number[] | null): string[] => (handles ? elements
 
 export const readRows = (handles: number[], columns: read.Column[]): string[][][] => read.readRows(elements(handles), columns);
 
-export const learnColumn = (handles: number[], parts: string[]): { header: string; whole: boolean } => read.learnColumn(elements(handles), parts);
+export const learnColumn = (handles: number[], parts: string[]): ReturnType<typeof read.learnColumn> => read.learnColumn(elements(handles), parts);
 
 export const shownHTML = (): string => read.shownHTML();
 
@@ -86,3 +92,6 @@ export function offers(pattern: string): boolean {
   return [...document.querySelectorAll('a, button, form')].some((el) =>
     wanted.test(el.getAttribute('href') ?? el.getAttribute('action') ?? '') || (el.localName !== 'form' && wanted.test(el.textContent ?? '')));
 }
+
+/** Whether a next-page control still leads anywhere. */
+export const leadsOn = (handle: number): boolean => !element(handle).closest(':disabled, [aria-disabled=true], .disabled');

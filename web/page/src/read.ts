@@ -31,12 +31,17 @@ export function readRows(rows: Element[], columns: Column[]): string[][][] {
   }));
 }
 
-/** The header that the selector's matches stand under in every row, and whether they are the cells themselves. */
-export function learnColumn(rows: Element[], parts: string[]): { header: string; whole: boolean } {
+/** The header that the selector's matches stand under in every row, and a selector for them within their cells. */
+export function learnColumn(rows: Element[], parts: string[]): { header: string; selector: string } | null {
   const found = rows.filter((row) => cellsOf(row).length).flatMap((row) => selectAll(parts, row).found);
-  const [header = '', ...others] = new Set(found.map(columnOf));
+  const [header, ...others] = new Set(found.map(columnOf));
+  if (!header || others.length) return null;
+  const values = (column: Column): string => JSON.stringify(readRows(rows, [column]).flat(2));
+  const wanted = values({ header: '', parts });
   const whole = found.every((el) => rows.some((row) => row === el.parentElement));
-  return { header: others.length ? '' : header, whole };
+  const last = /(^|[ >])([\w.#-]+)$/.exec(parts.at(-1) ?? '')?.[2];
+  const selector = (whole ? [''] : [last, found[0]?.localName]).find((each) => each !== undefined && values({ header, parts: each ? [each] : [] }) === wanted);
+  return selector === undefined ? null : { header, selector };
 }
 
 const escape = (text: string): string => text.replace(/[&<"]/g, (c) => `&#${c.charCodeAt(0)};`);

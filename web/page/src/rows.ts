@@ -43,14 +43,17 @@ export function rowOf(el: Element): Element | undefined {
     && !each.matches('main, body') && textOf(each) !== own);
 }
 
+/** Whether the element is a search's mark on part of a value: Ann Lee in bold is still Ann Leeds. */
+const isFragment = (el: Element): boolean =>
+  el.matches('mark, [class*=highlight]') || (el.nextSibling instanceof Text && /^[\p{L}\d]/u.test(el.nextSibling.data) && /[\p{L}\d]$/u.test(el.textContent ?? ''));
+
 /** Every whole value that the row shows: each cell, and each piece of text within it. */
 export function valuesOf(row: Element): Cell[] {
   const headers = headersOf(row);
   const columns = columnsOf(row);
   return (columns.length ? cellsOf(row) : [row]).flatMap((cell) => {
     const pieces = [cell, ...descendants(cell)].slice(0, 40).flatMap((el) => {
-      // Part of a value in bold, as a search marks its hits, is no value of its own.
-      if (el.matches('mark, option') || !el.checkVisibility()) return [];
+      if (el.matches('option') || (el !== cell && isFragment(el)) || !el.checkVisibility()) return [];
       const loose = el.querySelector(':scope > :is(mark, em, b, strong)') ? [] : [...el.childNodes].filter((node) => node instanceof Text);
       return [textOf(el), ...loose.map((node) => collapse(node.data))];
     });

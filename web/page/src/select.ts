@@ -1,5 +1,5 @@
 // Selectors in Playwright's spelling. Go has split them at " >> ".
-import { Ivya, getByLabelSelector } from 'ivya';
+import { Ivya } from 'ivya';
 import { collapse, visible } from './dom';
 
 let engine: Ivya | undefined;
@@ -9,14 +9,8 @@ export function queryAll(selector: string, root: Node = document): Element[] {
   return engine.querySelectorAll(engine.parseSelector(selector), root);
 }
 
-function queryPart(part: string, root: Node): Element[] {
-  if (part.startsWith('label=')) {
-    const text = part.slice('label='.length);
-    const exact = /^".*"$/s.test(text);
-    return queryAll(getByLabelSelector(exact ? (JSON.parse(text) as string) : text, { exact }), root);
-  }
-  return queryAll(part, root);
-}
+// The engine knows a quoted label only by its internal name. Go has already respelled an unquoted one.
+const queryPart = (part: string, root: Node): Element[] => queryAll(part.replace(/^label=(["'])(.*)\1$/s, 'internal:label="$2"s'), root);
 
 export interface Selected {
   found: Element[];

@@ -1,0 +1,53 @@
+// Package app holds the use cases, a file each. Every one takes the principal
+// who asks. The doors translate to and from these, and hold no rules.
+//
+// An error that a caller can act on is a [*run.Failure] or wraps [ErrNotFound].
+package app
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/govern/secrets"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/store"
+)
+
+// ErrNotFound is wrapped by the error for a connector, version, run or account that does not exist.
+var ErrNotFound = store.ErrNotFound
+
+// An App is one process's use of a data folder.
+type App struct {
+	store    *store.Store
+	box      *secrets.Box
+	log      *slog.Logger
+	browsers browser.Pool
+	sender   *guard.HTTP
+	// queues holds a channel with room for one for each account, so that this process's calls take their turns in order.
+	queues sync.Map
+}
+
+// Open opens the data folder, and makes it if there is none. The browser starts when it is first needed.
+func Open(ctx context.Context, dir string, log *slog.Logger) (*App, error) {
+	if err := store.MakeFolder(dir); err != nil {
+		return nil, err
+	}
+	box, err := secrets.LoadKey(dir)
+	if err != nil {
+		return nil, err
+	}
+	db, err := store.Open(ctx, dir, box)
+	if err != nil {
+		return nil, err
+	}
+	return &App{store: db, box: box, log: log, sender: guard.NewHTTP()}, nil
+}
+
+// Close ends the browser and closes the store.
+func (a *App) Close() error {
+	a.browsers.Close()
+	a.sender.Close()
+	return a.store.Close()
+}

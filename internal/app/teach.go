@@ -1,0 +1,195 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/store"
+	"github.com/clickwright/clickwright/internal/teach"
+	"github.com/clickwright/clickwright/internal/teach/compile"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// A TeachRequest asks for a lesson to be played, compiled and published.
+type TeachRequest struct {
+	// Lesson is YAML or JSON.
+	Lesson []byte
+	// Watch, if set, is told of each event as it happens, one at a time.
+	Watch func(run.Event)
+}
+
+// Taught is the answer to a teach. Unless its status is ok, nothing was published and only the Answer is set.
+type Taught struct {
+	run.Answer
+	ID        string   `json:"id,omitempty"`
+	Operation string   `json:"operation,omitempty"`
+	Path      string   `json:"path,omitempty"`
+	Lanes     []string `json:"lanes,omitempty"`
+	// Active is false for a version that would break callers, which waits for a person to activate it.
+	Active bool `json:"active"`
+	// Requests lists the class that each request was given.
+	Requests []Verdict `json:"requests,omitempty"`
+	// Notes say what could not be proven, and why the connector stays in the browser.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A Verdict is the class of one request of a lesson.
+type Verdict = compile.Verdict
+
+// Teach plays a lesson, so that its write happens once, and publishes the connector.
+// Every outcome that has a status is an answer, and no error.
+func (a *App) Teach(ctx context.Context, p run.Principal, request TeachRequest) (Taught, error) {
+	l, err := lesson.Parse(request.Lesson)
+	if err == nil {
+		err = a.prepare(ctx, p, l)
+	}
+	if err != nil {
+		return Taught{Answer: run.Failed(err)}, nil
+	}
+	r := &run.Run{Kind: run.Teach, Connector: l.ID, Account: l.Account, Caller: p.Name}
+	if _, err := a.store.StartRun(ctx, p.Scope, r, "", ""); err != nil {
+		return Taught{Answer: run.Failed(err)}, nil
+	}
+	j := a.newJournal(ctx, p, r, request.Watch, l.URL, l.Hosts)
+	j.guard.Learning = true
+	j.tell(run.Started, "", "teaching "+l.ID)
+	ctx, stop := j.supervise(ctx)
+	defer stop()
+	taught := a.learn(ctx, p, j, l)
+	taught.Answer = j.finish(taught.Answer)
+	return taught, nil
+}
+
+// prepare checks the lesson against its account, and gives it an id if it has none.
+func (a *App) prepare(ctx context.Context, p run.Principal, l *lesson.Lesson) error {
+	account, err := a.account(ctx, p.Scope, l.Account)
+	if err != nil {
+		return err
+	}
+	if err := l.CheckPlaceholders(slices.Sorted(maps.Keys(account.Secrets))); err != nil || l.ID != "" {
+		return err
+	}
+	l.ID = connector.Slug(l.Hosts[0])
+	taken, err := a.store.Connector(ctx, p.Scope, l.ID, "")
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err == nil && taken.Operation != l.Operation {
+		l.ID = connector.Slug(l.ID + "-" + l.Operation)
+	}
+	return err
+}
+
+func (a *App) learn(ctx context.Context, p run.Principal, j *journal, l *lesson.Lesson) Taught {
+	t, err := a.takeTurn(ctx, j, l.Account)
+	if err != nil {
+		return Taught{Answer: run.Failed(err)}
+	}
+	defer t.end()
+	recording, err := t.record(ctx, l)
+	if err != nil {
+		return Taught{Answer: unfinished(j.guard, recording, err)}
+	}
+	result, proof, err := teach.Finish(ctx, recording, teach.Stage{
+		Account: t.account, Sender: a.sender, InBrowser: t.inBrowser,
+		Note: func(message string) { j.tell(run.Noted, "", message) },
+	})
+	if err == nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	var version *store.Version
+	if err == nil {
+		version, err = a.publishTaught(ctx, p, j, result.Connector, proof)
+	}
+	if err != nil {
+		return Taught{Answer: unfinished(j.guard, recording, err)}
+	}
+	c := version.Connector
+	taught := Taught{
+		Answer: run.Answer{Status: run.OK, Wrote: run.No, Version: c.Version, Lane: run.Browser},
+		ID:     c.ID, Operation: c.Operation, Path: c.Path(), Lanes: c.Lanes(), Active: version.Active, Requests: result.Verdicts, Notes: c.Notes,
+	}
+	if taught.SetOutputs(recording.Outputs); c.Writes() {
+		taught.Wrote = run.Yes
+	}
+	if !c.Wire.Proven {
+		taught.Notes = append(slices.Clone(c.Notes), "It stays in the browser, because "+c.Wire.Why+".")
+	}
+	return taught
+}
+
+// record plays the lesson. One that signs in starts signed out, so that it meets the page that it describes.
+func (t *turn) record(ctx context.Context, l *lesson.Lesson) (recording *record.Recording, err error) {
+	saved := t.account.Session
+	signsIn := slices.ContainsFunc(l.Steps, func(step lesson.Step) bool {
+		_, used := t.account.Fill(step.Value, l.Examples())
+		return len(used) > 0 || (step.Do == connector.Type && step.Value != "" && step.Value == t.account.Secrets["password"])
+	})
+	if signsIn && t.account.Rejected != "" {
+		return nil, lane.Rejection(t.account)
+	}
+	if signsIn {
+		t.account.Session = lane.Session{}
+		t.app.browsers.Drop(t.tabKey)
+	}
+	err = t.inBrowser(ctx, func(tab *browser.Tab) (err error) {
+		recording, err = record.Play(ctx, tab, l, record.Setting{
+			Account: t.account, Guard: t.journal.guard, Tell: t.journal.tell, BeforeWrite: compile.Foresee,
+			Picture: func(step string) { t.journal.picture(tab, "step-"+step+".png") },
+		})
+		if err != nil {
+			t.journal.picture(tab, failurePicture)
+		}
+		return err
+	})
+	switch {
+	case signsIn && err != nil:
+		t.account.Session = saved
+		t.app.browsers.Drop(t.tabKey)
+	case signsIn:
+		t.account.Session.SignedIn = true
+	}
+	return recording, err
+}
+
+func (a *App) publishTaught(ctx context.Context, p run.Principal, j *journal, c *connector.Connector, proof teach.Proof) (*store.Version, error) {
+	if err := c.Validate(); err != nil {
+		return nil, run.Fail(run.Invalid, "the lesson does not make a connector: %v", err)
+	}
+	private, err := json.Marshal(proof)
+	if err != nil {
+		return nil, err
+	}
+	return a.publish(ctx, p, c, private, "taught", j.run.ID)
+}
+
+// unfinished is the answer of a teach that publishes nothing. It says whether the lesson's write happened.
+func unfinished(g *guard.Guard, recording *record.Recording, err error) run.Answer {
+	answer, cause := g.Answer(err), run.Failed(err)
+	told := strings.TrimSuffix(cause.Message, ".")
+	switch {
+	case answer.Wrote == run.No:
+		answer.Message = told + ". Nothing was written to the site, and nothing was published."
+	case len(answer.Landed) > 0 && cause.Status == run.Invalid:
+		answer.Status = run.Invalid
+		fate := "was sent, and the site did not object: look for it there"
+		if recording.Confirmed() {
+			answer.Wrote, fate = run.Yes, "did happen"
+		}
+		answer.Message = fmt.Sprintf("%s. Nothing was published, but the lesson's write (%s %s) %s. Teaching again writes again.", told, answer.Request.Method, answer.Request.URL, fate)
+	default:
+		answer.Message += " Nothing was published."
+	}
+	return answer
+}

@@ -1,0 +1,155 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/secrets"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/store"
+)
+
+// maxWait is how long a run waits for its account before it answers busy.
+const maxWait = 30 * time.Second
+
+// A turn is one run's sole use of an account, among all processes. A site keeps a wizard's answers
+// and its last message with the sign-in, so two runs at once could send or report each other's.
+type turn struct {
+	app     *App
+	journal *journal
+	stored  *store.Account
+	account *lane.Account
+	// tabKey changes with the secrets, so that a new user never meets the last one's storage.
+	tabKey  string
+	release func()
+}
+
+// account returns the stored account, or an empty one: a site with no sign-in needs none.
+func (a *App) account(ctx context.Context, scope run.Scope, name string) (*store.Account, error) {
+	account, err := a.store.Account(ctx, scope, name)
+	if errors.Is(err, ErrNotFound) {
+		return &store.Account{Name: name}, nil
+	}
+	return account, err
+}
+
+func (a *App) takeTurn(ctx context.Context, j *journal, name string) (*turn, error) {
+	release, err := a.queue(ctx, j.scope, name)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := a.account(ctx, j.scope, name)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	account := &lane.Account{Name: name, Hosts: stored.Hosts, Secrets: stored.Secrets, Rejected: stored.Rejected}
+	if seed := stored.Secrets[lane.TOTP]; seed != "" {
+		account.Code = func(at time.Time) string {
+			code, _ := secrets.TOTP(seed, at) // the seed was checked as it was stored
+			return code
+		}
+	}
+	if len(stored.SignIn) > 0 {
+		if err := json.Unmarshal(stored.SignIn, &account.Session); err != nil {
+			j.warn("the saved sign-in cannot be read", err)
+		}
+	}
+	key := a.box.Digest(fmt.Appendf(nil, "%q %q %q %q", j.scope, name, stored.Hosts, stored.Secrets))
+	return &turn{app: a, journal: j, stored: stored, account: account, tabKey: key, release: release}, nil
+}
+
+func (a *App) queue(ctx context.Context, scope run.Scope, name string) (release func(), err error) {
+	busy := run.Fail(run.Busy, "other runs have kept the account %s busy for %s", name, maxWait)
+	busy.RetryAfter = 5 * time.Second
+	waiting, cancel := context.WithTimeoutCause(ctx, maxWait, busy)
+	defer cancel()
+	shared, _ := a.queues.LoadOrStore([3]string{scope.Org, scope.Project, name}, make(chan struct{}, 1))
+	line, _ := shared.(chan struct{})
+	select {
+	case line <- struct{}{}:
+	case <-waiting.Done():
+		return nil, context.Cause(waiting)
+	}
+	for {
+		giveBack, ok, err := a.store.Acquire(ctx, scope, "account/"+name)
+		if ok {
+			return func() { giveBack(); <-line }, nil
+		}
+		if err == nil {
+			select {
+			case <-time.After(25 * time.Millisecond): // another process has it
+				continue
+			case <-waiting.Done():
+				err = context.Cause(waiting)
+			}
+		}
+		<-line
+		return nil, err
+	}
+}
+
+// suits returns a failure if the account lacks a secret that the connector types.
+func (t *turn) suits(c *connector.Connector) error {
+	if t.stored.Updated.IsZero() && t.account.Name != c.Account {
+		return run.Fail(run.Invalid, "there is no account %s: see clickwright account list", connector.Quote(t.account.Name))
+	}
+	for _, name := range c.Secrets() {
+		if _, ok := t.account.Secrets[name]; !ok {
+			return run.Fail(run.SignIn, "the account %s has no %s: run clickwright account set %s --host %s", t.account.Name, name, t.account.Name, c.Hosts[0])
+		}
+	}
+	return nil
+}
+
+// inBrowser lends the account's tab, holding the cookies that the last run on either lane left.
+func (t *turn) inBrowser(ctx context.Context, use func(*browser.Tab) error) error {
+	tab, err := t.app.browsers.Take(ctx, t.tabKey)
+	if ctx.Err() == nil && err != nil {
+		return &run.Failure{Status: run.Unavailable, Message: err.Error(), Complete: true}
+	} else if err != nil {
+		return err
+	}
+	defer t.app.browsers.Put(t.tabKey, tab)
+	session := &t.account.Session
+	if tab.Stamp != fmt.Sprint(session.Cookies) {
+		if err := tab.SetCookies(ctx, session.Cookies); err != nil {
+			return err
+		}
+	}
+	err = use(tab)
+	saving, cancel := context.WithTimeout(t.journal.ctx, 5*time.Second)
+	defer cancel()
+	tab.Stamp = ""
+	if cookies, err := tab.Cookies(saving); err == nil {
+		session.Cookies, session.UserAgent, tab.Stamp = cookies, tab.UserAgent(), fmt.Sprint(cookies)
+	}
+	return err
+}
+
+// end saves what the run learned of the sign-in, and lets the next run have the account.
+func (t *turn) end() {
+	defer t.release()
+	j, name := t.journal, t.account.Name
+	// An account that was put again meanwhile may be another user's.
+	now, err := t.app.account(j.ctx, j.scope, name)
+	if err != nil || now.Updated.IsZero() || !now.Updated.Equal(t.stored.Updated) {
+		return
+	}
+	if t.account.Rejected != t.stored.Rejected {
+		err = t.app.store.RejectAccount(j.ctx, j.scope, name, t.account.Rejected)
+	}
+	if state, _ := json.Marshal(t.account.Session); err == nil && !bytes.Equal(state, t.stored.SignIn) {
+		_, err = t.app.store.SaveSignIn(j.ctx, j.scope, name, state)
+	}
+	if err != nil {
+		j.warn("the sign-in was not saved", err)
+	}
+}

@@ -1,0 +1,250 @@
+// Package act does one step in a browser tab: it finds the element, waits until
+// a person could use it, acts, and reads back what it did. The recorder and the
+// browser lane both act through it, so what is taught is what is replayed.
+package act
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/sheet"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// Hands act in one tab for one run.
+type Hands struct {
+	Tab     *browser.Tab
+	Account *lane.Account
+	Values  connector.Values
+
+	mu      sync.Mutex // the gate reads these while a step acts
+	facts   guard.Facts
+	typed   []string // passwords and codes
+	charset string
+
+	acted   Spot       // the element of the last action
+	fields  []fieldKey // the controls that steps have filled
+	hasty   bool       // a page may be read before its scripts have run
+	loading struct {   // the document whose scripts are being waited for, and since when
+		id    string
+		since time.Time
+	}
+}
+
+// New returns hands that have done nothing yet.
+func New(tab *browser.Tab, account *lane.Account, values connector.Values) *Hands {
+	return &Hands{Tab: tab, Account: account, Values: values, facts: guard.NewFacts(values)}
+}
+
+// Facts returns a copy of what the steps so far have established.
+func (h *Hands) Facts() guard.Facts {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	facts := h.facts
+	facts.Controls, facts.Marks = maps.Clone(facts.Controls), maps.Clone(facts.Marks)
+	return facts
+}
+
+// Forget clears the facts, for a run that starts over.
+func (h *Hands) Forget() { h.note(func() { h.facts = guard.NewFacts(h.Values) }) }
+
+func (h *Hands) note(change func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	change()
+}
+
+// A Patience says when to stop waiting for something that has not come. It costs no time when the thing does come.
+type Patience struct {
+	// Quiet is how long the page may do nothing, and Limit how long it may go on doing other things.
+	Quiet, Limit time.Duration
+}
+
+// The usual patiences.
+var (
+	Patient = Patience{Quiet: 4 * time.Second, Limit: 20 * time.Second}
+	// Brief is for what may well never come, such as the row of an input.
+	Brief = Patience{Quiet: 1200 * time.Millisecond, Limit: 10 * time.Second}
+)
+
+// A notYet is a failure that waiting may mend.
+type notYet struct {
+	*run.Failure
+	patience *Patience
+}
+
+func (n notYet) Unwrap() error { return n.Failure }
+
+// NotYet marks a failure as one that [Hands.Until] should wait out.
+func NotYet(failure *run.Failure) error { return notYet{Failure: failure} }
+
+// Unlikely is [NotYet] with no more than [Brief] patience.
+func Unlikely(failure *run.Failure) error { return notYet{failure, &Brief} }
+
+// Pending reports whether [Hands.Until] would wait err out.
+func Pending(err error) bool { return errors.As(err, &notYet{}) || errors.Is(err, browser.ErrGone) }
+
+// Until calls try at each change of the page, until it returns nil or an error that is not [Pending].
+func (h *Hands) Until(ctx context.Context, patience Patience, try func() error) error {
+	began := time.Now()
+	stirred, seen := began, -1
+	last := notYet{Failure: run.Mismatch(run.Unavailable, "a page", "none that stayed long enough to be read")}
+	for {
+		err := try()
+		if !Pending(err) {
+			return err
+		}
+		errors.As(err, &last)
+		limits := patience
+		if last.patience != nil && last.patience.Quiet < limits.Quiet {
+			limits = *last.patience
+		}
+		activity := h.Tab.Activity(limits.Limit)
+		if activity.Last.After(stirred) {
+			stirred = activity.Last
+		}
+		idle := activity.Scripts+activity.Fetches == 0 && time.Since(stirred) > limits.Quiet
+		if activity.Documents == 0 && (idle || time.Since(began) > limits.Limit) {
+			return last.Failure
+		}
+		before := seen
+		if seen, err = h.awaitChange(ctx, seen); err != nil {
+			return err
+		}
+		if seen != before {
+			stirred = time.Now()
+		}
+	}
+}
+
+// awaitChange returns when the browser or the page reports something, with the page's count of changes.
+func (h *Hands) awaitChange(ctx context.Context, seen int) (int, error) {
+	const unobserved = 50 * time.Millisecond // styles and frames change without a report
+	event := h.Tab.Changed()
+	waiting, cancel := context.WithTimeout(ctx, unobserved)
+	defer cancel()
+	go func() {
+		select {
+		case <-event:
+			cancel()
+		case <-waiting.Done():
+		}
+	}()
+	doc, err := h.Tab.Document()
+	if err == nil && doc.Parsed {
+		err = doc.Call(waiting, &seen, "changed", seen, unobserved.Milliseconds())
+	}
+	if err != nil || !doc.Parsed {
+		<-waiting.Done()
+	}
+	if ctx.Err() != nil {
+		return seen, context.Cause(ctx)
+	}
+	return seen, h.Tab.Err()
+}
+
+// ready returns nil once the document's scripts have run, or have had their time. A form
+// that is filled before its script arrives is often emptied by it.
+func (h *Hands) ready(doc *browser.Document) error {
+	const scriptTime = 5 * time.Second
+	if h.loading.id != doc.ID() {
+		h.loading.id, h.loading.since = doc.ID(), time.Now()
+	}
+	waited := time.Since(h.loading.since)
+	scripts := h.Tab.Activity(scriptTime).Scripts
+	// The load event can hang on one picture, so it gets less time than scripts do.
+	if doc.Parsed && (waited > scriptTime || (scripts == 0 && (doc.Loaded || waited > time.Second))) {
+		return nil
+	}
+	return NotYet(run.Mismatch(run.Unavailable, "the page to load", "it still loading"))
+}
+
+// Drawn waits until the page has drawn what it has been told.
+func (h *Hands) Drawn(ctx context.Context) error {
+	doc, err := h.Tab.Document()
+	if err == nil {
+		err = doc.Call(ctx, nil, "drawn")
+	}
+	if errors.Is(err, browser.ErrGone) {
+		return nil
+	}
+	return err
+}
+
+// HTML returns what the current window shows, with the frame that was last acted in.
+func (h *Hands) HTML(ctx context.Context) (string, error) {
+	doc, err := h.Tab.Document()
+	if err != nil {
+		return "", err
+	}
+	if !doc.Parsed {
+		return "", browser.ErrGone
+	}
+	var page, framed string
+	if err := doc.Call(ctx, &page, "shownHTML"); err != nil {
+		return "", err
+	}
+	if h.acted.Frame != nil {
+		if frame, err := h.acted.Doc.Successor(); err == nil && frame.ID() != doc.ID() {
+			_ = frame.Call(ctx, &framed, "shownHTML") // a frame that has gone shows nothing
+		}
+	}
+	return page + framed, nil
+}
+
+// Signs returns what the page says about how things went.
+func (h *Hands) Signs(ctx context.Context) (signs sheet.Signs, err error) {
+	err = h.Until(ctx, Patient, func() error {
+		text, err := h.HTML(ctx)
+		if err != nil {
+			return err
+		}
+		page, err := sheet.Parse(text)
+		if err != nil {
+			return run.Fail(run.Drift, "the page cannot be read: %v", err)
+		}
+		signs = page.Signs()
+		return nil
+	})
+	for _, dialog := range h.Tab.Dialogs() {
+		if dialog.Type == "alert" {
+			signs.Alerts = append(signs.Alerts, dialog.Message)
+		}
+	}
+	return signs, err
+}
+
+// OffersSignOut reports whether the page has a control that signs out, even in a closed menu.
+func (h *Hands) OffersSignOut(ctx context.Context) (offers bool, err error) {
+	doc, err := h.Tab.Document()
+	if err == nil {
+		err = doc.Call(ctx, &offers, "offers", sheet.SignOut)
+	}
+	return offers, err
+}
+
+// URL returns the address of the current window, which is empty between two documents.
+func (h *Hands) URL() string {
+	if doc, err := h.Tab.Document(); err == nil {
+		return doc.URL
+	}
+	return ""
+}
+
+// Ready returns nil if the window's page has run its scripts, or else an error that is [Pending].
+func (h *Hands) Ready(ctx context.Context) error {
+	_, err := h.document(ctx, nil)
+	return err
+}
+
+// AwaitReady waits until the window's page has run its scripts.
+func (h *Hands) AwaitReady(ctx context.Context) error {
+	return h.Until(ctx, Patient, func() error { return h.Ready(ctx) })
+}

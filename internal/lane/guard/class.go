@@ -1,0 +1,150 @@
+package guard
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/connector"
+)
+
+// Circumstances are what is known of a request when it is sorted.
+type Circumstances struct {
+	Content Content
+	// Navigation says that it loads a document, and Beacon that nothing can read its reply.
+	Navigation, Beacon bool
+	// Action and Control are the step that it came in, and the name of the element acted on.
+	Action  connector.Action
+	Control string
+	// Search says that the control is marked as part of a search.
+	Search bool
+	// Unprompted says that a page sent it as it opened.
+	Unprompted bool
+	// First says that it is the first request of its step, and Alone that the step has no other that could be a write.
+	First, Alone bool
+	// Secret says that it carries the password or a code, and Input that it carries an input.
+	Secret, Input bool
+	// SigningIn says that its step is part of the sign-in.
+	SigningIn bool
+	// Redraws says that its reply has a form or a field in it.
+	Redraws bool
+	// Later says that a later step sends a form or a body, and Asks that the very next action does.
+	Later, Asks bool
+	// Safe is the lesson's own word on the step.
+	Safe *bool
+}
+
+func words(list string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[^\pL])(` + list + `)($|[^\pL])`)
+}
+
+const changingVerbs = `delete|remove|destroy|erase|trash|discard|archive|approve|reject|decline|accept|confirm|cancel|pay|refund|` +
+	`(de|re)?activate|enable|disable|suspend|(un)?(block|lock|publish|subscribe|assign)|revoke|restore|reset|resend|send|submit|` +
+	`mark as|vote|toggle|duplicate|add to|book|claim|löschen|entfernen|supprimer|eliminar|borrar|verwijderen`
+
+var (
+	changingControl = regexp.MustCompile(`(?i)^\P{L}*(` + changingVerbs + `)($|\P{L})`)
+	changingAddress = words(`delete|remove|destroy|trash|approve|toggle|unsubscribe`)
+	savingControl   = words(changingVerbs + `|save|create|add|update|place|order|buy|finish|file|post|apply|register|speichern|enregistrer|guardar`)
+	advancing       = regexp.MustCompile(`(?i)^\P{L}*(next|continue|proceed|review|preview|back|previous|weiter|suivant|continuer|siguiente|continuar|avanti|volgende)($|\P{L})`)
+	secondDeed      = regexp.MustCompile(`(?i)\s(and|&)\s.*`)
+	searching       = regexp.MustCompile(`(?i)^\P{L}*(search|find|filter|look ?up|show|view|list|track|apply filters?|suchen?|rechercher|buscar|zoeken|cerca)($|\P{L})`)
+	readingAddress  = words(`search|lookup|autocomplete|suggest(ions?)?|typeahead|validate|query`)
+	idleAddress     = words(`telemetry|analytics|metrics|collect|beacon|heartbeat|keep-?alive|ping|rum|csp-report|auto-?save|sentry|tracking|events/track`)
+	renewingAddress = words(`(auth|token|session)[/_-]?(refresh|renew)|(refresh|renew)[/_-]?(token|session)|oauth2?/token`)
+	graphQLQuery    = regexp.MustCompile(`^\s*(#.*\s*)*(query\b|\{)`)
+	graphQLMutation = regexp.MustCompile(`(^|[\s}])mutation\b`)
+)
+
+// Changes reports whether a control's name says that it changes something, even by a plain link.
+func Changes(control string) bool { return changingControl.MatchString(control) }
+
+// Safe reports whether the request's own form says that it only reads.
+func Safe(c Content) bool {
+	if c.Method == "GET" || c.Method == "HEAD" || c.Method == "OPTIONS" {
+		return true
+	}
+	queries := 0
+	for _, pair := range c.Pairs {
+		if c.Encoding == "json" && strings.TrimLeft(pair.Name, "/0123456789") == "query" {
+			if !graphQLQuery.MatchString(pair.Value) || graphQLMutation.MatchString(pair.Value) {
+				return false
+			}
+			queries++
+		}
+	}
+	return c.Method == "POST" && queries > 0
+}
+
+// NamesDeed reports whether a field of that name says what its request is for.
+func NamesDeed(field string) bool {
+	return slices.Contains([]string{"action", "act", "call", "do", "op", "cmd", "method", "_method", "operationName", "query"}, strings.TrimPrefix(field, "/"))
+}
+
+// address is the path, and the words in which a request to a shared endpoint says what it is for.
+func address(c Content) string {
+	text := c.Path()
+	for _, pair := range c.Pairs {
+		if NamesDeed(pair.Name) && !strings.HasSuffix(pair.Name, "query") {
+			text += " " + pair.Value
+		}
+	}
+	return text
+}
+
+// Classify sorts a request, and gives the reason. What is in doubt is a write.
+func Classify(c Circumstances) (connector.Class, string) {
+	where := address(c.Content)
+	pressed := !c.Unprompted && (c.Action == connector.Click || c.Action == connector.Press)
+	saving := c.Action == connector.Click && pressed && savingControl.MatchString(c.Control)
+	insisted, excused := c.Safe != nil && !*c.Safe, c.Safe != nil && *c.Safe
+	switch {
+	case c.Secret && !c.Input:
+		return connector.SigningIn, "it carries the password or a code"
+	case Safe(c.Content):
+		return classifySafe(c, where, insisted, excused)
+	case renewingAddress.MatchString(where):
+		return connector.SigningIn, "it renews a token"
+	// Whatever its address, the only thing that a Save button sends is what it saves.
+	case (idleAddress.MatchString(where) || (c.Beacon && !c.Input)) && !c.Navigation && (!c.Alone || (!saving && !insisted && (!pressed || !c.Input))):
+		return connector.Background, "it is telemetry, a heartbeat or a timed draft"
+	case c.SigningIn:
+		return connector.SigningIn, "it is part of signing in"
+	case c.Unprompted && !c.Navigation && !c.Input && !Changes(c.Control):
+		return connector.Read, "the page sends it as it opens"
+	case insisted:
+		return connector.Write, "the step says safe: false"
+	case excused && c.Later:
+		return connector.Preparation, "the step says safe: true"
+	case excused:
+		return connector.Read, "the step says safe: true"
+	case c.Content.Method != "POST" || (saving && !only(searching, c.Control) && !only(advancing, c.Control)):
+		return connector.Write, "it changes the site's data"
+	case pressed && (only(searching, c.Control) || c.Search), readingAddress.MatchString(where):
+		return connector.Read, "it is a search"
+	case pressed && only(advancing, c.Control) && c.Later && (c.Redraws || !c.Navigation):
+		return connector.Preparation, "it only advances the form"
+	case c.Action.Fills() && c.Later && c.Redraws:
+		return connector.Preparation, "it only redraws the form"
+	}
+	return connector.Write, "nothing shows that it leaves the site's data alone"
+}
+
+// only reports whether a control does that and no more: "Review order" only advances, and "Continue and pay" does not.
+func only(deed *regexp.Regexp, control string) bool {
+	return deed.MatchString(control) && !savingControl.MatchString(secondDeed.FindString(control))
+}
+
+func classifySafe(c Circumstances, where string, insisted, excused bool) (connector.Class, string) {
+	switch {
+	case !c.First || !c.Alone || c.Unprompted || c.SigningIn || excused:
+	case insisted:
+		return connector.Write, "the step says safe: false"
+	case c.Content.Method != "GET" || c.Action.Fills():
+	// A link that opens a form, which the lesson then sends, has itself changed nothing.
+	case c.Redraws && c.Asks:
+	case c.Action == connector.Click && Changes(c.Control) && !strings.EqualFold(strings.TrimSpace(c.Control), "submit"), changingAddress.MatchString(where):
+		return connector.Write, "it is a GET behind a control that changes data"
+	}
+	return connector.Read, "it only reads"
+}

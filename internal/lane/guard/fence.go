@@ -1,0 +1,27 @@
+package guard
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// A Fence is the hosts that may be opened or written to. Others may only serve static resources.
+type Fence []string
+
+// Allows reports whether the URL is on one of the hosts.
+func (f Fence) Allows(u *url.URL) bool {
+	port, web := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	host := strings.TrimSuffix(strings.ToLower(u.Host), port)
+	return web && (slices.Contains(f, host) || (u.Port() == "" || ":"+u.Port() == port) && slices.Contains(f, host+port))
+}
+
+// Outside returns the failure of a run that was led to the URL.
+func Outside(u *url.URL) *run.Failure {
+	if u.Host == "" {
+		return run.Fail(run.Blocked, "only http and https addresses are opened, and this one is %s", Quote(u.Scheme+":"))
+	}
+	return run.Fail(run.Blocked, "the site led to %s, which is not among the hosts; if it should be, add it to the lesson's hosts and teach again", u.Host)
+}

@@ -1,0 +1,192 @@
+package guard
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/clickwright/clickwright/internal/connector"
+)
+
+// A Message is a request that a lane is about to send.
+type Message struct {
+	Method string
+	URL    *url.URL
+	Header http.Header
+	Body   []byte
+	// Charset is that of a form's fields. It is empty for UTF-8.
+	Charset string
+	// Unreadable says that Body is not the whole body.
+	Unreadable bool
+}
+
+// Content is a message taken apart.
+type Content struct {
+	Method string `json:"method"`
+	// URL has no query.
+	URL      string `json:"url"`
+	Encoding string `json:"encoding,omitempty"`
+	Pairs    []Pair `json:"pairs,omitempty"`
+}
+
+// A Pair is one value of a request's query or body.
+type Pair struct {
+	In    connector.Place `json:"in,omitempty"`
+	Name  string          `json:"name"`
+	Value string          `json:"value"`
+	// Kind is that of a JSON value other than text: number, boolean or null.
+	Kind string `json:"kind,omitempty"`
+}
+
+// Content takes the message apart. A body that is not what its header says is one text.
+func (m *Message) Content() Content {
+	bare := url.URL{Scheme: m.URL.Scheme, Host: m.URL.Host, Path: m.URL.Path, RawPath: m.URL.RawPath}
+	if bare.Path == "" {
+		bare.Path = "/"
+	}
+	content := Content{Method: m.Method, URL: bare.String(), Pairs: m.formPairs(m.URL.RawQuery, connector.InQuery)}
+	if len(m.Body) == 0 {
+		return content
+	}
+	var (
+		body []Pair
+		err  error
+	)
+	media, parameters, _ := mime.ParseMediaType(m.Header.Get("Content-Type"))
+	switch start := bytes.TrimSpace(m.Body); {
+	case media == "multipart/form-data":
+		content.Encoding = "multipart"
+		body, err = m.multipartPairs(parameters["boundary"])
+	// Scripts send JSON under any content type.
+	case len(start) > 0 && (start[0] == '{' || start[0] == '[') && json.Valid(start):
+		content.Encoding = "json"
+		body, err = jsonPairs(start)
+	case media == "application/x-www-form-urlencoded":
+		content.Encoding, body = "form", m.formPairs(string(m.Body), connector.InBody)
+	}
+	if err != nil || content.Encoding == "" {
+		content.Encoding, body = "text", []Pair{{Name: "body", Value: string(m.Body)}}
+	}
+	content.Pairs = append(content.Pairs, body...)
+	return content
+}
+
+func (m *Message) decode(text string) string {
+	if charset, err := htmlindex.Get(m.Charset); err == nil {
+		text, _ = charset.NewDecoder().String(text)
+	}
+	return text
+}
+
+// formPairs keeps the order and the repeats that url.ParseQuery would lose.
+func (m *Message) formPairs(query string, in connector.Place) []Pair {
+	unescape := func(text string) string {
+		if plain, err := url.QueryUnescape(text); err == nil {
+			return m.decode(plain)
+		}
+		return text
+	}
+	var pairs []Pair
+	for part := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(part, "="); part != "" {
+			pairs = append(pairs, Pair{In: in, Name: unescape(name), Value: unescape(value)})
+		}
+	}
+	return pairs
+}
+
+func (m *Message) multipartPairs(boundary string) ([]Pair, error) {
+	var pairs []Pair
+	for parts := multipart.NewReader(bytes.NewReader(m.Body), boundary); ; {
+		part, err := parts.NextRawPart()
+		if errors.Is(err, io.EOF) && len(pairs) > 0 {
+			return pairs, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		data, err := io.ReadAll(part)
+		if err != nil {
+			return nil, err
+		}
+		value := m.decode(string(data))
+		if part.FileName() != "" {
+			value = fmt.Sprintf("%s sha256:%x", m.decode(part.FileName()), sha256.Sum256(data))
+		}
+		pairs = append(pairs, Pair{Name: m.decode(part.FormName()), Value: value})
+	}
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// jsonPairs names each leaf by its JSON pointer. An empty list or object is an empty value.
+func jsonPairs(data []byte) ([]Pair, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var document any
+	if err := decoder.Decode(&document); err != nil {
+		return nil, err
+	}
+	var pairs []Pair
+	var flatten func(pointer string, value any)
+	flatten = func(pointer string, value any) {
+		leaf, before := Pair{Name: pointer, Kind: "null"}, len(pairs)
+		switch value := value.(type) {
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(value)) {
+				flatten(pointer+"/"+pointerEscapes.Replace(key), value[key])
+			}
+		case []any:
+			for i, item := range value {
+				flatten(pointer+"/"+strconv.Itoa(i), item)
+			}
+		case string:
+			leaf.Value, leaf.Kind = value, ""
+		case json.Number:
+			leaf.Value, leaf.Kind = value.String(), "number"
+		case bool:
+			leaf.Value, leaf.Kind = strconv.FormatBool(value), "boolean"
+		}
+		if len(pairs) == before && pointer != "" {
+			pairs = append(pairs, leaf)
+		}
+	}
+	flatten("", document)
+	return pairs, nil
+}
+
+// Segments returns the URL's origin, and then each segment of its path, unescaped.
+func Segments(address string) []string {
+	scheme, rest, _ := strings.Cut(address, "://")
+	segments := strings.Split(rest, "/")
+	for i, segment := range segments {
+		if plain, err := url.PathUnescape(segment); err == nil {
+			segments[i] = plain
+		}
+	}
+	segments[0] = scheme + "://" + segments[0]
+	return segments
+}
+
+// Path returns the URL without its origin.
+func (c Content) Path() string { return "/" + strings.Join(Segments(c.URL)[1:], "/") }
+
+func (c Content) String() string { return c.Method + " " + c.Path() }
+
+// Carries reports whether any value of the request has text in it.
+func (c Content) Carries(text string) bool {
+	return text != "" && slices.ContainsFunc(c.Pairs, func(pair Pair) bool { return strings.Contains(pair.Value, text) })
+}

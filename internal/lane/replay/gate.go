@@ -1,0 +1,272 @@
+package replay
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// A gate decides on each request of a run. Only a read, and what the connector
+// has a shape for, gets through; a write only in its own step.
+type gate struct {
+	ctx     context.Context
+	halt    context.CancelCauseFunc
+	job     *lane.Job
+	hands   *act.Hands
+	sending sync.WaitGroup
+
+	mu        sync.Mutex
+	step      connector.Step       // the last one that acted
+	permits   []*connector.Request // the reads and preparations of the steps so far
+	seen      map[*connector.Request]string
+	write     *sending
+	stray     string // the last request of this step that was dropped for having no shape
+	page      string // the load of the last document of a window
+	signingIn bool
+	// credentials are the loads that have carried a password or a code.
+	credentials []string
+}
+
+// A sending is the current step's write.
+type sending struct {
+	load       string
+	navigation bool
+	content    guard.Content
+	// done is closed when the rest is set. A reply that passes the write on does not end it.
+	done  chan struct{}
+	reply *guard.Reply
+}
+
+// begin arms the gate for a step that is about to act, or with nil clears it.
+func (g *gate) begin(step *connector.Step) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.seen, g.write, g.stray = map[*connector.Request]string{}, nil, ""
+	if step == nil {
+		g.step, g.permits = connector.Step{}, nil
+		return
+	}
+	g.step = *step
+	for i := range step.Requests {
+		if shape := &step.Requests[i]; shape.Class != connector.Write && !slices.Contains(g.permits, shape) {
+			g.permits = append(g.permits, shape)
+		}
+	}
+}
+
+func (g *gate) decide(r *browser.Request) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	m, err := g.hands.Message(r)
+	if err != nil || g.ctx.Err() != nil {
+		r.Drop()
+		return
+	}
+	content := m.Content()
+	shape := g.step.Write()
+	awaited := shape != nil && g.write == nil
+	secret := g.hands.CarriesSecret(content)
+	switch {
+	case !g.job.Guard.Fence.Allows(m.URL), secret && !g.job.Account.Hosts.Allows(m.URL):
+		if r.Window || secret || (awaited && g.carriesInput(content)) {
+			g.stop(guard.Outside(m.URL))
+		}
+		r.Drop()
+	case g.write != nil && r.Redirected && r.ID == g.write.load && !g.write.ended():
+		g.send(r, g.write, func() (*guard.Reply, error) { return g.job.Guard.PassOn(g.ctx, m) })
+	case g.write != nil && !r.Redirected && reflect.DeepEqual(content, g.write.content):
+		g.answerCopy(r, g.write)
+	case awaited && g.isWrite(shape, r, content):
+		g.write = &sending{load: r.ID, navigation: r.Navigation, content: content, done: make(chan struct{})}
+		step, facts := g.step.ID, g.hands.Facts()
+		g.send(r, g.write, func() (*guard.Reply, error) { return g.job.Guard.Write(g.ctx, step, shape, m, facts) })
+	case g.allows(r, m, content, secret):
+		r.Continue()
+	default:
+		g.stray = content.String()
+		if r.Window {
+			g.stop(run.Mismatch(run.Drift, "no request but those that were taught", "the page about to send "+content.Method+" "+content.URL))
+		}
+		r.Drop()
+		return
+	}
+	if r.Window {
+		g.page = r.ID
+	}
+}
+
+func (g *gate) stop(err error) { g.halt(run.At(g.step.ID, err)) }
+
+func (g *gate) carriesInput(content guard.Content) bool {
+	for _, value := range g.job.Values {
+		if len(value) > 3 && content.Method != http.MethodGet && content.Carries(value) {
+			return true
+		}
+	}
+	return false
+}
+
+// isWrite reports whether the request is the page's try at the write. The guard then checks it.
+func (g *gate) isWrite(shape *connector.Request, r *browser.Request, content guard.Content) bool {
+	_, addressed := guard.Addressed(shape, g.job.Connector.URL, content)
+	if shape.Method == http.MethodGet {
+		return addressed || r.Window // wherever the link leads now, it is no read
+	}
+	if guard.Safe(content) {
+		return false
+	}
+	if r.Window || !addressed {
+		return r.Window
+	}
+	// One endpoint may serve heartbeats and lookups too.
+	facts := g.hands.Facts()
+	return guard.Check(shape, g.job.Connector.URL, content, facts) == nil || !slices.ContainsFunc(g.others(), func(other *connector.Request) bool {
+		return guard.Resembles(other, g.job.Connector.URL, content)
+	})
+}
+
+func (g *gate) others() []*connector.Request {
+	all := slices.Clone(g.permits)
+	for i := range g.job.Connector.Ambient {
+		all = append(all, &g.job.Connector.Ambient[i])
+	}
+	return all
+}
+
+// allows decides on a request that is not the write, and notes it if a step waits for it.
+func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Content, secret bool) bool {
+	base, facts := g.job.Connector.URL, g.hands.Facts()
+	if g.signingIn {
+		if secret {
+			g.credentials = append(g.credentials, r.ID)
+		}
+		return true
+	}
+	if r.Redirected { // the site's own choice, about a request that was let through
+		return true
+	}
+	if guard.Safe(content) {
+		return g.allowsRead(r, content, facts)
+	}
+	var objection *run.Failure
+	for _, shape := range slices.Backward(g.permits) {
+		if _, addressed := guard.Addressed(shape, base, content); !addressed {
+			continue
+		}
+		// A draft's shapes have no fields to tell a Next from a Save at the same address, so each serves only its own step.
+		if g.job.Guard.Learning && !g.ofThisStep(shape) {
+			continue
+		}
+		failure := g.job.Guard.Inspect(g.step.ID, shape, m, facts)
+		if failure == nil {
+			g.seen[shape] = r.ID
+			return true
+		}
+		if g.ofThisStep(shape) && !shape.Optional && g.seen[shape] == "" {
+			objection = failure
+		}
+	}
+	if slices.ContainsFunc(g.job.Connector.Ambient, func(shape connector.Request) bool {
+		return shape.Class != connector.Background && guard.Resembles(&shape, base, content)
+	}) {
+		return true
+	}
+	// While text is being typed, a request may carry only the start of it.
+	if objection != nil && g.step.Do != connector.Type {
+		g.stop(objection)
+	}
+	return false
+}
+
+func (g *gate) ofThisStep(shape *connector.Request) bool {
+	for i := range g.step.Requests {
+		if shape == &g.step.Requests[i] {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *gate) allowsRead(r *browser.Request, content guard.Content, facts guard.Facts) bool {
+	shaped := false
+	for i := range g.step.Requests {
+		if shape := &g.step.Requests[i]; shape.Class == connector.Read && guard.CarriesInputs(shape, g.job.Connector.URL, content, facts) {
+			g.seen[shape], shaped = r.ID, true
+		}
+	}
+	if shaped || r.Window {
+		g.job.Guard.Note(guard.Sample{Step: g.step.ID, Content: content, Facts: facts})
+	}
+	// While a write by GET is due, any other GET could be that write at a new address.
+	write := g.step.Write()
+	return shaped || write == nil || write.Method != http.MethodGet || g.write != nil
+}
+
+func (w *sending) ended() bool {
+	select {
+	case <-w.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// send has the guard send the write, and gives the page the site's reply.
+func (g *gate) send(r *browser.Request, w *sending, send func() (*guard.Reply, error)) {
+	step := g.step.ID
+	g.sending.Go(func() {
+		reply, err := send()
+		if err != nil {
+			g.halt(run.At(step, err))
+			r.Drop()
+			return
+		}
+		if !reply.PassesOn() {
+			w.reply = reply
+			close(w.done)
+		}
+		r.Fulfil(reply.Status, reply.Header, reply.Body)
+	})
+}
+
+// answerCopy gives a second copy of the write the first one's reply, since the page may be listening only to the second.
+func (g *gate) answerCopy(r *browser.Request, w *sending) {
+	g.sending.Go(func() {
+		select {
+		case <-w.done:
+			r.Fulfil(w.reply.Status, w.reply.Header, w.reply.Body)
+		case <-g.ctx.Done():
+			r.Drop()
+		}
+	})
+}
+
+func held[T any](g *gate, read func() T) T {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return read()
+}
+
+// pageTrouble returns the failure that the window's page stands for, if it is an error page.
+func (g *gate) pageTrouble() error {
+	load := g.hands.Tab.Load(held(g, func() string { return g.page }))
+	if load.Status == http.StatusUnauthorized {
+		return errSignedOut
+	}
+	if failure := act.Trouble(load); failure != nil {
+		if load.Status == http.StatusNotFound && len(connector.Placeholders(held(g, func() string { return g.step.Value }))) > 0 {
+			failure.Status = run.Refused // the input names nothing
+		}
+		return failure
+	}
+	return nil
+}

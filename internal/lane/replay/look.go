@@ -1,0 +1,78 @@
+package replay
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// looked returns the error of a step that only looks, which an optional one does not have for finding nothing.
+func looked(step connector.Step, err error) error {
+	if status := run.StatusOf(err); step.Optional && (status == run.Drift || status == run.Refused) {
+		return nil
+	}
+	return err
+}
+
+func patienceOf(step connector.Step) act.Patience {
+	if step.Optional {
+		return act.Brief
+	}
+	return act.Patient
+}
+
+func (p *player) expect(ctx context.Context, step connector.Step) error {
+	err := p.until(ctx, patienceOf(step), func() error {
+		_, err := p.hands.Shown(ctx, p.Values.Render(step.Value), step.Target)
+		return err
+	})
+	if err == nil && !step.Optional {
+		p.aftermath = nil
+	}
+	return looked(step, err)
+}
+
+// read returns what the extract gives now.
+func (p *player) read(ctx context.Context, step connector.Step) (any, error) {
+	if step.List != nil {
+		rows, err := p.hands.Page(ctx, step.List)
+		if err != nil {
+			return nil, err
+		}
+		return rows, nil
+	}
+	spot, err := p.hands.Find(ctx, *step.Target)
+	if err != nil {
+		return nil, err
+	}
+	value, err := p.hands.Value(ctx, step, spot)
+	if err != nil {
+		return nil, err
+	}
+	return value, nil
+}
+
+func (p *player) extract(ctx context.Context, step connector.Step) error {
+	var output any
+	// What is empty, or is as it was before the action, may only be late. It stands once the page has stopped changing.
+	doubtful := run.Mismatch(run.Drift, "a value that the last action brought", "the page still changing")
+	err := p.until(ctx, patienceOf(step), func() (err error) {
+		if output, err = p.read(ctx, step); err == nil && (output == "" || reflect.DeepEqual(output, p.stale)) {
+			return act.Unlikely(doubtful)
+		}
+		return err
+	})
+	if err == doubtful { //nolint:errorlint // Until returns the value itself
+		err = nil
+	}
+	if rows, ok := output.([]any); ok && err == nil {
+		output, err = p.hands.Turn(ctx, step.List, rows)
+	}
+	if p.stale = nil; err == nil {
+		p.outputs[step.Name] = output
+	}
+	return looked(step, err)
+}

@@ -1,0 +1,164 @@
+// Package replay runs a connector in a browser.
+//
+// [Run] takes the steps in order and waits for the effect of each before the
+// next. It never calls a model, never sleeps and never waits for the network to
+// go quiet. A step that meets a page it did not expect ends the run with a
+// [*run.Failure] that names it.
+package replay
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// stepTime bounds a step whatever the page does. It is longer than the wait for a write's reply.
+const stepTime = 90 * time.Second
+
+type player struct {
+	*lane.Job
+	hands *act.Hands
+	gate  *gate
+
+	outputs map[string]any
+	// filled are the steps that have put values on the page since the last click or key.
+	filled []played
+	// skipped are the optional steps whose elements have not shown yet.
+	skipped []connector.Step
+	// stale is what the next extract read before the last action.
+	stale any
+	// aftermath is that of the last write, until the page has confirmed it or another action is taken.
+	aftermath *guard.Aftermath
+	signedIn  bool // during this run
+}
+
+type played struct {
+	step connector.Step
+	done act.Done
+}
+
+// Run plays the job in the tab, which holds the account's cookies, and returns its outputs.
+// Pass its error to the job's guard to learn what it means for the site's data.
+func Run(ctx context.Context, tab *browser.Tab, job *lane.Job) (map[string]any, error) {
+	ctx, halt := context.WithCancelCause(ctx)
+	p := &player{Job: job, hands: act.New(tab, job.Account, job.Values)}
+	p.gate = &gate{ctx: ctx, halt: halt, job: job, hands: p.hands}
+	tab.SetGate(p.gate.decide)
+	defer func() {
+		halt(nil)
+		tab.SetGate(nil)
+		p.gate.sending.Wait()
+	}()
+
+	var err error
+	if job.Connector.SignIn != nil && !job.Account.Session.SignedIn {
+		err = errSignedOut
+	} else {
+		err = p.play(ctx)
+	}
+	if p.asksSignIn(ctx, err) {
+		if err = p.signIn(ctx); err == nil {
+			err = p.play(ctx)
+		}
+	}
+	if errors.Is(err, errSignedOut) {
+		job.Account.Session.SignedIn = false
+		err = run.Fail(run.SignIn, "the site asks to sign in, and this connector cannot get past that: teach it again, with the steps that sign in")
+	}
+	return p.outputs, err
+}
+
+func (p *player) play(ctx context.Context) error {
+	steps := p.Steps()
+	p.outputs, p.filled, p.skipped = map[string]any{}, nil, nil
+	p.hands.Forget()
+	start, err := match.URL(p.Connector.URL, p.Connector.Start.URL, nil)
+	if err != nil {
+		return run.Fail(run.Invalid, "the start URL cannot be read: %v", err)
+	}
+	p.gate.begin(nil)
+	// A sign-in that lives only in the page would not survive loading it again.
+	if !p.signedIn || p.hands.URL() != start.String() {
+		if err := p.open(ctx, start.String()); err != nil {
+			return run.At(steps[0].ID, err)
+		}
+	}
+	if err := p.checkSignedIn(ctx, steps[0]); err != nil {
+		return run.At(steps[0].ID, err)
+	}
+	return p.each(ctx, steps)
+}
+
+func (p *player) each(ctx context.Context, steps []connector.Step) error {
+	for i, step := range steps {
+		if err := p.step(ctx, step, steps[i+1:]); err != nil {
+			return run.At(step.ID, p.explain(ctx, err))
+		}
+		p.Tell(run.Stepped, step.ID, step.String())
+	}
+	return nil
+}
+
+func (p *player) open(ctx context.Context, address string) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	return p.hands.Open(ctx, address)
+}
+
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, stepTime, run.Fail(run.Unavailable, "the page did not respond in %s", stepTime))
+}
+
+func (p *player) step(ctx context.Context, step connector.Step, rest []connector.Step) error {
+	if step.List == nil || step.List.Next == nil { // a list of many pages has only the run's own limit
+		var cancel context.CancelFunc
+		ctx, cancel = bounded(ctx)
+		defer cancel()
+	}
+	switch step.Do {
+	case connector.Expect:
+		return p.expect(ctx, step)
+	case connector.Extract:
+		return p.extract(ctx, step)
+	default:
+		return p.act(ctx, step, rest)
+	}
+}
+
+// until is [act.Hands.Until], which also gives up at once on an error page or a sign-in page.
+func (p *player) until(ctx context.Context, patience act.Patience, try func() error) error {
+	return p.hands.Until(ctx, patience, func() error {
+		err := try()
+		if !act.Pending(err) || run.StatusOf(err) == run.Unavailable {
+			return err
+		}
+		if p.showsSignIn(ctx) {
+			return errSignedOut
+		}
+		if trouble := p.gate.pageTrouble(); trouble != nil {
+			return trouble
+		}
+		return err
+	})
+}
+
+// explain gives the site's own words in place of what was not found, if it has turned the write down since.
+func (p *player) explain(ctx context.Context, err error) error {
+	if p.aftermath == nil || run.StatusOf(err) != run.Drift {
+		return err
+	}
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	if doubt := p.weigh(ctx); doubt != nil {
+		return doubt
+	}
+	return err
+}

@@ -1,0 +1,180 @@
+package wire
+
+import (
+	"cmp"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"golang.org/x/net/html"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/sheet"
+)
+
+// within returns the controls that the element is, labels or wraps.
+func (p *page) within(n *html.Node) []*html.Node {
+	if labelled := p.sheet.ByID(sheet.Attr(n, "for")); n.Data == "label" && labelled != nil {
+		return []*html.Node{labelled}
+	}
+	return slices.DeleteFunc(append([]*html.Node{n}, slices.Collect(sheet.Elements(n))...), func(n *html.Node) bool {
+		return sheet.Kind(n) == "" || sheet.Kind(n) == "hidden"
+	})
+}
+
+func (v *visitor) fill(step connector.Step, target *html.Node) error {
+	controls := v.page.within(target)
+	if len(controls) == 0 || (len(controls) > 1 && step.Do != connector.Select) || disabled(controls[0]) || sheet.Has(controls[0], "readonly") {
+		return handOver("%s is no plain control", step.Target)
+	}
+	n := controls[0]
+	kind, value := sheet.Kind(n), v.Values.Render(step.Value)
+	control := guard.Control{Name: sheet.Attr(n, "name"), Shown: value, Value: value}
+	switch box := kind == "checkbox" || kind == "radio"; {
+	case step.Do == connector.Type && !box && kind != "select":
+		if _, secrets := v.Account.Fill(step.Value, v.Values); len(secrets) > 0 {
+			return handOver("a secret is only ever typed in the browser")
+		}
+		v.page.texts[n] = value
+	case step.Do == connector.Select && (kind == "select" || kind == "radio"):
+		var err error
+		if control, err = v.page.choose(n, value); err != nil {
+			return err
+		}
+	case step.Do == connector.Check && box:
+		ticked, err := strconv.ParseBool(value)
+		if err != nil || (kind == "radio" && !ticked) {
+			return handOver("a %s cannot be set to %q", kind, value)
+		}
+		v.page.tick(n, ticked)
+		control = guard.Control{Name: control.Name, Value: boxValue(n), Box: true, Checked: ticked}
+	case step.Do == connector.Click && box:
+		v.page.tick(n, kind == "radio" || !v.page.ticked(n))
+		return nil
+	default:
+		return handOver("a script decides what %s does", step.Target)
+	}
+	v.facts.Controls[step.ID], v.focus = control, n
+	return nil
+}
+
+func (p *page) group(radio *html.Node) []*html.Node {
+	return slices.DeleteFunc(p.controls(p.formOf(radio)), func(n *html.Node) bool {
+		return sheet.Kind(n) != "radio" || sheet.Attr(n, "name") != sheet.Attr(radio, "name")
+	})
+}
+
+func (p *page) choose(n *html.Node, wanted string) (guard.Control, error) {
+	options, label := sheet.Options(n), sheet.OptionLabel
+	if n.Data != "select" {
+		options, label = p.group(n), p.sheet.Name
+	}
+	options = slices.DeleteFunc(options, disabled)
+	labels := make([]string, len(options))
+	for i, option := range options {
+		labels[i] = label(option)
+	}
+	index, failure := lane.Choose(wanted, labels)
+	if failure != nil {
+		return guard.Control{}, failure
+	}
+	control := guard.Control{Name: sheet.Attr(n, "name"), Shown: labels[index], Value: optionValue(options[index])}
+	if n.Data == "select" {
+		p.choices[n] = options[index]
+	} else {
+		p.tick(options[index], true)
+		control.Value = boxValue(options[index])
+	}
+	return control, nil
+}
+
+func (p *page) tick(n *html.Node, ticked bool) {
+	if sheet.Kind(n) == "radio" {
+		for _, other := range p.group(n) {
+			p.ticks[other] = false
+		}
+	}
+	p.ticks[n] = ticked
+}
+
+func (p *page) ticked(n *html.Node) bool {
+	if ticked, set := p.ticks[n]; set {
+		return ticked
+	}
+	return sheet.Has(n, "checked")
+}
+
+func (p *page) text(n *html.Node) string {
+	if text, set := p.texts[n]; set {
+		return text
+	}
+	text, _ := sheet.Value(n, "")
+	return text
+}
+
+var (
+	plainEmail  = regexp.MustCompile(`^[\w.+-]+@[a-zA-Z\d]+([.-][a-zA-Z\d]+)*$`)
+	plainURL    = regexp.MustCompile(`^https?://[a-z\d]+([.-][a-z\d]+)*(/[!-~]*)?$`)
+	plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)
+)
+
+// plainlyValid reports whether a browser would certainly submit the text as it is. For anything else the browser is asked.
+func plainlyValid(n *html.Node, text string) bool {
+	if text == "" {
+		return !sheet.Has(n, "required")
+	}
+	length := len(utf16.Encode([]rune(text)))
+	if most, err := strconv.Atoi(sheet.Attr(n, "maxlength")); err == nil && length > most {
+		return false
+	}
+	if least, err := strconv.Atoi(sheet.Attr(n, "minlength")); err == nil && length < least {
+		return false
+	}
+	if sheet.Has(n, "pattern") {
+		if pattern, err := regexp.Compile("^(?:" + sheet.Attr(n, "pattern") + ")$"); err != nil || !pattern.MatchString(text) {
+			return false
+		}
+	}
+	switch sheet.Kind(n) {
+	case "textarea":
+		return true
+	case "text", "search", "tel", "password":
+		return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' })
+	case "email":
+		return plainEmail.MatchString(text)
+	case "url":
+		return plainURL.MatchString(text)
+	case "number":
+		return plainNumber.MatchString(text) && inRange(n, text)
+	case "date":
+		_, err := time.Parse(time.DateOnly, text)
+		return err == nil && !sheet.Has(n, "step") && text >= sheet.Attr(n, "min") && text <= cmp.Or(sheet.Attr(n, "max"), text)
+	}
+	return false
+}
+
+func inRange(n *html.Node, text string) bool {
+	number := func(text string) *big.Rat {
+		if !plainNumber.MatchString(text) {
+			return nil
+		}
+		value, _ := new(big.Rat).SetString(text)
+		return value
+	}
+	value, least, most := number(text), number(sheet.Attr(n, "min")), number(sheet.Attr(n, "max"))
+	if (least != nil && value.Cmp(least) < 0) || (most != nil && value.Cmp(most) > 0) {
+		return false
+	}
+	if sheet.Attr(n, "step") == "any" {
+		return true
+	}
+	step := number(cmp.Or(sheet.Attr(n, "step"), "1"))
+	from := cmp.Or(least, number(sheet.Attr(n, "value")), new(big.Rat))
+	return step != nil && step.Sign() > 0 && value.Quo(value.Sub(value, from), step).IsInt()
+}

@@ -1,0 +1,155 @@
+package wire
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/sheet"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// A page is a reply, with what the steps have put into its controls.
+type page struct {
+	url     *url.URL
+	charset string
+	sheet   *sheet.Sheet
+	checked bool // against the plan
+
+	texts   map[*html.Node]string
+	ticks   map[*html.Node]bool
+	choices map[*html.Node]*html.Node
+}
+
+func newPage(reply *guard.Reply) (*page, error) {
+	if kind := reply.Header.Get("Content-Type"); kind != "" && !strings.Contains(kind, "html") {
+		return nil, handOver("the site answered with %s, and no page", kind)
+	}
+	text, charset := reply.Text()
+	return parsePage(reply.URL, charset, text)
+}
+
+func parsePage(address *url.URL, charset, text string) (*page, error) {
+	parsed, err := sheet.Parse(text)
+	if err != nil {
+		return nil, handOver("the page cannot be read: %v", err)
+	}
+	return &page{
+		url: address, charset: charset, sheet: parsed,
+		texts: map[*html.Node]string{}, ticks: map[*html.Node]bool{}, choices: map[*html.Node]*html.Node{},
+	}, nil
+}
+
+func (p *page) find(target connector.Target, values connector.Values) (*html.Node, error) {
+	found := p.sheet.Find(target, values)
+	if len(found) != 1 {
+		return nil, run.Mismatch(run.Drift, "one "+target.String(), fmt.Sprintf("%d in the page's HTML", len(found)))
+	}
+	return found[0], nil
+}
+
+var baseSelector = cascadia.MustCompile("base[href]")
+
+func (p *page) resolve(reference string) (*url.URL, error) {
+	base := p.url
+	if n := cascadia.Query(p.sheet.Root, baseSelector); n != nil {
+		if declared, err := p.url.Parse(sheet.Attr(n, "href")); err == nil {
+			base = declared
+		}
+	}
+	address, err := base.Parse(strings.TrimSpace(reference))
+	if err != nil || !strings.HasPrefix(address.Scheme, "http") || strings.ContainsFunc(address.RawQuery, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, handOver("only a browser can open %s", guard.Quote(reference))
+	}
+	return address, nil
+}
+
+// scriptData is what differs in an inline script from load to load: its tokens and its records.
+var scriptData = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d{5,}`)
+
+// scripts returns a digest of the code that a browser would run on the page.
+func (p *page) scripts() string {
+	var code []string
+	for _, n := range p.sheet.All() {
+		if kind := sheet.Attr(n, "type"); n.Data == "script" && (kind == "" || kind == "module" || strings.Contains(kind, "script")) {
+			code = append(code, sheet.Attr(n, "src")+scriptData.ReplaceAllString(sheet.Source(n), ""))
+		}
+		for _, attr := range n.Attr {
+			if strings.HasPrefix(attr.Key, "on") {
+				code = append(code, attr.Key+numbers.ReplaceAllString(scriptData.ReplaceAllString(attr.Val, ""), ""))
+			}
+		}
+	}
+	if len(code) == 0 {
+		return ""
+	}
+	// Each row of a list may repeat a handler.
+	slices.Sort(code)
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(slices.Compact(code), "\x00"))))
+}
+
+var numbers = regexp.MustCompile(`\d+`)
+
+// outline describes the form's controls, other than the hidden ones, which the guard checks.
+func (p *page) outline(form *html.Node) []string {
+	var lines []string
+	for _, n := range p.controls(form) {
+		kind := sheet.Kind(n)
+		if kind == "hidden" || sheet.Role(n) == "button" {
+			continue
+		}
+		line := fmt.Sprintf("%s %s", kind, numbers.ReplaceAllString(sheet.Attr(n, "name"), "#"))
+		// A radio button's label is an option, and a label in a row may name the row.
+		if label := p.sheet.Name(n); label != "" && kind != "radio" && p.sheet.Column(n) == "" {
+			line += fmt.Sprintf(" %q", label)
+		}
+		for _, limit := range []string{"required", "disabled", "readonly", "multiple", "maxlength", "minlength", "pattern", "step"} {
+			if sheet.Has(n, limit) {
+				line += strings.TrimSuffix(" "+limit+"="+sheet.Attr(n, limit), "=")
+			}
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// checkPage holds the page against the plan, before the first step that is played on it.
+func (v *visitor) checkPage(step string) error {
+	if v.page.checked || v.Guard.Committed() {
+		return nil
+	}
+	v.page.checked = true
+	now := connector.WirePage{Step: step, Scripts: v.page.scripts()}
+	v.pages = append(v.pages, now)
+	if proven := v.proven(); !v.survey && (proven.Step != step || proven.Scripts != now.Scripts) {
+		return handOver("the scripts of %s are not those that the plan was proven with", v.page.url.Path)
+	}
+	return nil
+}
+
+// checkForm holds the form that is about to be sent against the plan.
+func (v *visitor) checkForm(form *html.Node) error {
+	now := v.page.outline(form)
+	v.pages[len(v.pages)-1].Form = now
+	if proven := v.proven().Form; !v.survey && !slices.Equal(now, proven) {
+		return handOver("the form on %s has changed: %q", v.page.url.Path, slices.Concat(guard.New(proven, now), guard.New(now, proven)))
+	}
+	return nil
+}
+
+func (v *visitor) proven() connector.WirePage {
+	if plan := v.Connector.Wire.Pages; len(v.pages) <= len(plan) {
+		return plan[len(v.pages)-1]
+	}
+	return connector.WirePage{}
+}

@@ -1,0 +1,109 @@
+package compile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// confirmed returns the task's steps, with a check after the last write that the page before it would not pass.
+func (c *compiler) confirmed() ([]connector.Step, error) {
+	last := -1
+	for i := range c.steps {
+		if c.steps[i].Write() != nil {
+			last = i
+		}
+	}
+	if last < 0 {
+		if !slices.ContainsFunc(c.steps[c.signIn:], func(step connector.Step) bool { return step.Do.Looks() }) {
+			return nil, run.Fail(run.Invalid, "the lesson sent no write and reads nothing. If a step does change the site, mark it safe: false; otherwise add an extract or an expect")
+		}
+		return c.steps[c.signIn:], nil
+	}
+	written := &c.rec.Steps[last]
+	before := strings.Join(written.Before.Lines, " ")
+	c.After = c.steps[last+1:]
+	if own := lane.Confirmation(c.After, c.examples); own != "" && !match.Shows(before, own) {
+		return c.steps[c.signIn:], nil
+	}
+	if phrase := c.pin(last, before); phrase != "" {
+		check := connector.Step{Do: connector.Expect, Value: connector.Literal(phrase)}
+		if check.ID = c.newID(check); c.steps[last].Target != nil && c.steps[last].Target.Frame != nil && len(c.After) > 0 && c.After[0].Target != nil && c.After[0].Target.Frame != nil {
+			check.Target = &connector.Target{By: []connector.Evidence{connector.ByCSS}, CSS: "body", Frame: c.After[0].Target.Frame}
+		}
+		c.After = slices.Concat([]connector.Step{check}, c.After)
+		return slices.Concat(c.steps[c.signIn:last+1], c.After), nil
+	}
+	if !slices.ContainsFunc(c.After, func(step connector.Step) bool { return step.Do.Looks() && !step.Optional }) {
+		return nil, record.Mistake(written, run.Fail(run.Invalid, "the page shows no new message after the write, so no call could tell that it worked: add an expect step for something that it does show"))
+	}
+	c.Connector.Notes = append(c.Connector.Notes, fmt.Sprintf("The page shows no new message after the write of %s, so success rests on the site's reply and the lesson's own checks.", c.steps[last].ID))
+	return c.steps[c.signIn:], nil
+}
+
+// pin returns fixed words of a message that the write brought, or nothing.
+func (c *compiler) pin(write int, before string) string {
+	was := c.rec.Steps[write].Before
+	var notices, titles []string
+	for i := write; i < len(c.steps) && (i == write || c.steps[i].Do.Looks()); i++ {
+		after := c.rec.Steps[i].After
+		// A message that was only on its way out, such as "Saving…", is not the last.
+		notices = slices.Concat(guard.New(was.Notices, after.Notices), filter(notices, success.MatchString))
+		titles = filter(guard.New(was.Titles, after.Titles), success.MatchString)
+		titles = append(titles, filter(guard.New(was.Lines, after.Lines), func(line string) bool { return len(line) < 200 && success.MatchString(line) })...)
+	}
+	for _, message := range slices.Concat(filter(notices, success.MatchString), notices, titles) {
+		if phrase := c.fixedPhrase(message); len([]rune(phrase)) >= 4 && !match.Shows(before, phrase) {
+			return phrase
+		}
+	}
+	return ""
+}
+
+const successWords = `saved|created|added|recorded|submitted|sent|placed|received|stored|booked|updated|changed|deleted|removed|filed|published|confirmed|successful(ly)?|thank you`
+
+var (
+	success = regexp.MustCompile(`(?i)\b(` + successWords + `)\b`)
+	// successPhrase takes in the small words around one, and no name.
+	successPhrase = regexp.MustCompile(`(\b[a-z]+ ){0,2}\b(?i:` + successWords + `)\b( [a-z]+\b){0,2}`)
+	// changeable is what differs from one message to the next: a quotation, or a word with a digit or an @ in it.
+	changeable = regexp.MustCompile(`"[^"]*"|“[^”]*”|«[^»]*»|„[^“]*“|\S*[\d@]\S*|\{\{[^}]*\}\}`)
+)
+
+// fixedPhrase returns the part of a message that every call can be expected to show.
+func (c *compiler) fixedPhrase(message string) string {
+	const gap = "\x00"
+	varying := slices.Clone(c.Private)
+	for _, input := range c.rec.Lesson.Inputs {
+		varying = append(varying, match.Collapse(input.Text))
+	}
+	for _, step := range c.rec.Steps {
+		if output, ok := c.rec.Outputs[step.Name].(string); ok && step.Pattern != "" {
+			varying = append(varying, output)
+		}
+	}
+	for _, text := range varying {
+		for at := match.Whole(message, text); at >= 0; at = match.Whole(message, text) {
+			message = message[:at] + gap + message[at+len(text):]
+		}
+	}
+	message = changeable.ReplaceAllString(message, gap)
+	if phrase := successPhrase.FindString(message); phrase != "" {
+		return phrase
+	}
+	longest := ""
+	for piece := range strings.SplitSeq(message, gap) {
+		if piece = strings.Trim(piece, " .,:;!#()×-–"); len(piece) > len(longest) {
+			longest = piece
+		}
+	}
+	return longest
+}

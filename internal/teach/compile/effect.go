@@ -1,0 +1,144 @@
+package compile
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// effects gives each step the page and the requests that replay must wait for.
+func (c *compiler) effects() error {
+	for _, e := range c.rec.Opening.Exchanges {
+		if !guard.Safe(e.Content) {
+			class, why := guard.Classify(c.rec.Circumstances(&c.rec.Opening, e))
+			if class == connector.Write {
+				return run.Fail(run.Invalid, "opening %s sends %s, which may be a write, before any step: start from another page", c.rec.Lesson.URL, e.Content)
+			}
+			c.ambient(e, class, why)
+		}
+	}
+	for i := range c.steps {
+		step, played := &c.steps[i], &c.rec.Steps[i]
+		step.Navigates = played.Navigated && played.Acts()
+		c.picksRecord = c.picksRecord || (step.Target != nil && (len(match.Bound(*step.Target)) > 0 || len(connector.Placeholders(step.Target.Selector)) > 0)) ||
+			(step.Do == connector.Goto && len(connector.Placeholders(step.Value)) > 0)
+		for _, e := range played.Exchanges {
+			if err := c.effect(i, e); err != nil {
+				return record.Mistake(played, err)
+			}
+		}
+		c.prepared = c.prepared || slices.ContainsFunc(step.Requests, func(shape connector.Request) bool { return shape.Class != connector.Write })
+	}
+	return nil
+}
+
+func (c *compiler) classify(i int, e *record.Exchange) (connector.Class, string) {
+	sends := func(step record.Step) bool {
+		return slices.ContainsFunc(step.Exchanges, func(e *record.Exchange) bool { return !e.Unprompted && !e.Beacon && !guard.Safe(e.Content) })
+	}
+	later := filter(c.rec.Steps[i+1:], func(step record.Step) bool { return step.Acts() })
+	next := slices.IndexFunc(later, func(step record.Step) bool { return step.Do == connector.Click || step.Do == connector.Press })
+	circumstances := c.rec.Circumstances(&c.rec.Steps[i], e)
+	circumstances.SigningIn, circumstances.Later = i < c.signIn, slices.ContainsFunc(later, sends)
+	circumstances.Asks = slices.ContainsFunc(later[max(next, 0):], sends) && (sends(later[max(next, 0)]) || !later[max(next, 0)].Navigated)
+	// A password that is asked for at the very end confirms the write itself.
+	circumstances.Secret = e.Secret && (circumstances.SigningIn || circumstances.Later)
+	return guard.Classify(circumstances)
+}
+
+func (c *compiler) effect(i int, e *record.Exchange) error {
+	step := &c.steps[i]
+	class, why := c.classify(i, e)
+	safe := guard.Safe(e.Content)
+	if !safe || class == connector.Write {
+		c.Verdicts = append(c.Verdicts, Verdict{step.ID, e.Content.Method, c.relative(e.Content.URL), class, why})
+	}
+	switch {
+	case class != connector.Write && safe:
+		c.read(i, e)
+		return nil
+	case class == connector.Background, class != connector.Write && (e.Unprompted || step.Do.Looks() || (class == connector.SigningIn && !e.Secret && i >= c.signIn)):
+		c.ambient(e, class, why)
+		return nil
+	case i < c.signIn:
+		return nil // the whole sign-in is let through
+	case class == connector.Write && (step.Write() != nil || step.Do.Looks()):
+		return run.Fail(run.Invalid, "it sends a second write, %s, and a step can make only one; if that changes nothing that matters, it cannot be told apart yet", e.Content)
+	}
+	shape, err := c.shape(i, e, class)
+	if err != nil {
+		return err
+	}
+	// A field that is typed in may ask for suggestions any number of times, or not at all.
+	shape.Why, shape.Optional = why, class != connector.Write && step.Do == connector.Type && !c.readNext(i)
+	if class == connector.Write {
+		shape.Reply, c.Written = e.Status, e
+	}
+	step.Requests = append(step.Requests, shape)
+	return nil
+}
+
+// readNext reports whether an extract reads the page that the step leaves.
+func (c *compiler) readNext(i int) bool {
+	for _, later := range c.steps[i+1:] {
+		if later.Do != connector.Expect {
+			return later.Do == connector.Extract
+		}
+	}
+	return false
+}
+
+// read makes a script's GET an effect of the step, if the step is what caused it.
+func (c *compiler) read(i int, e *record.Exchange) {
+	step := &c.steps[i]
+	input := c.rec.CarriesInput(e.Content)
+	needed := input || c.readNext(i)
+	if e.Navigation || e.Beacon || i < c.signIn || step.Do.Looks() || e.Status/100 > 3 || (e.Unprompted && !needed) || (!input && c.polled(e)) {
+		return
+	}
+	shape, err := c.shape(i, e, connector.Read)
+	if err != nil {
+		return
+	}
+	// It is only waited for, so all that matters of it is that it is about this call.
+	shape.Fields = filter(shape.Fields, func(field connector.Field) bool { return field.From == connector.FromInput })
+	shape.Optional, shape.Encoding = !needed || (step.Do == connector.Type && !c.readNext(i)) || (step.Write() != nil && !c.readNext(i)), ""
+	if !slices.ContainsFunc(step.Requests, func(other connector.Request) bool {
+		return other.Class == connector.Read && other.URL == shape.URL && len(other.Fields) >= len(shape.Fields)
+	}) {
+		step.Requests = append(step.Requests, shape)
+	}
+}
+
+// polled reports whether the page asks for the same thing again and again, whatever is done.
+func (c *compiler) polled(e *record.Exchange) bool {
+	count := 0
+	for _, step := range append([]record.Step{c.rec.Opening}, c.rec.Steps...) {
+		count += len(filter(step.Exchanges, func(other *record.Exchange) bool {
+			return other.Content.URL == e.Content.URL && len(other.Content.Pairs) == len(e.Content.Pairs) && e.Content.Method == http.MethodGet
+		}))
+	}
+	return count >= 4
+}
+
+// ambient notes a request that a page sends by itself. It is known by its address and its fields' names.
+func (c *compiler) ambient(e *record.Exchange, class connector.Class, why string) {
+	shape := connector.Request{Class: class, Why: why, Method: e.Content.Method, Encoding: e.Content.Encoding}
+	shape.URL = c.pattern(e.Content.URL, func(_ int, segment string) bool { return idLike(segment) })
+	pairs, _ := guard.Addressed(&shape, c.rec.Lesson.URL, e.Content)
+	for _, pair := range pairs {
+		field := connector.Field{Name: pair.Name, In: pair.In, From: connector.FromSite}
+		if guard.NamesDeed(pair.Name) && wordLike(pair.Value) {
+			field.From, field.Value = connector.FromConstant, pair.Value
+		}
+		shape.Fields = append(shape.Fields, field)
+	}
+	if !slices.ContainsFunc(c.Connector.Ambient, func(known connector.Request) bool { return guard.Resembles(&known, c.rec.Lesson.URL, e.Content) }) {
+		c.Connector.Ambient = append(c.Connector.Ambient, shape)
+	}
+}

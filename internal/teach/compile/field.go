@@ -1,0 +1,168 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+)
+
+// A sighting is the value of one field in one instance.
+type sighting struct {
+	guard.Pair
+	facts guard.Facts
+}
+
+// sightings returns the k-th pair of instance j, and then the same field in each other instance that has it.
+func (s shaper) sightings(j, k int) []sighting {
+	pair := s.all[j].pairs[k]
+	same := func(other guard.Pair) bool { return other.In == pair.In && other.Name == pair.Name }
+	occurrence := len(filter(s.all[j].pairs[:k], same))
+	seen := []sighting{{pair, s.all[j].facts}}
+	for other, in := range s.all {
+		if twins := filter(in.pairs, same); other != j && occurrence < len(twins) {
+			seen = append(seen, sighting{twins[occurrence], in.facts})
+		}
+	}
+	return seen
+}
+
+func every(seen []sighting, holds func(sighting) bool) bool {
+	return !slices.ContainsFunc(seen, func(s sighting) bool { return !holds(s) })
+}
+
+// field finds the source of one value. It binds by the field, and never because an example turns up in it.
+func (s shaper) field(j, k int) (connector.Field, error) {
+	seen := s.sightings(j, k)
+	pair := seen[0].Pair
+	field := connector.Field{Name: pair.Name, In: pair.In}
+	varies := !every(seen, func(other sighting) bool { return other.Value == pair.Value })
+	if s.private(pair.Value) && !s.rec.CarriesInput(guard.Content{Pairs: []guard.Pair{pair}}) {
+		field.From = connector.FromSite
+		return field, nil
+	}
+	named := false
+	for i, step := range s.steps[:s.step+1] {
+		control, filled := seen[0].facts.Controls[step.ID]
+		if !filled || control.Name != pair.Name || pair.In == connector.InPath {
+			continue
+		}
+		named = named || !control.Box
+		switch {
+		case step.Do == connector.Type && match.Same(control.Shown, pair.Value):
+			field.From, field.Value, field.Step = connector.FromInput, step.Value, step.ID
+			return field, nil
+		case step.Do != connector.Type && control.Submits(pair) && (control.Checked || !control.Box):
+			field.From, field.Step = connector.FromControl, step.ID
+			return field, nil
+		case step.Do == connector.Type && j == 0 && pair.Value != "" && strings.HasPrefix(control.Shown, pair.Value) && i < s.step:
+			return field, run.Fail(run.Invalid, "the page cut %s short to %s as it sent the field %s", guard.Quote(control.Shown), guard.Quote(pair.Value), pair.Name)
+		}
+	}
+	if s.traced(&field, seen, varies) {
+		return field, nil
+	}
+	s.untraced(&field, seen, varies, named)
+	return field, nil
+}
+
+// traced looks for the input, the choice or the row that the value follows from one instance to the next.
+func (s shaper) traced(field *connector.Field, seen []sighting, varies bool) bool {
+	own := seen[0]
+	if template := s.template(seen, varies); template != "" {
+		field.From, field.Value = connector.FromInput, template
+		// An input that only an optional step or a dialog gives may be absent.
+		for _, step := range s.steps[:s.step+1] {
+			if (step.Optional && step.Value == template) || step.Answer == template {
+				field.Step = step.ID
+			}
+		}
+		return true
+	}
+	for _, step := range slices.Backward(s.steps[:s.step+1]) {
+		control, filled := own.facts.Controls[step.ID]
+		chosen := filled && step.Do != connector.Type && (varies || (len(seen) == 1 && !control.Box && len(own.Value) > 3)) &&
+			every(seen, func(other sighting) bool { return other.facts.Controls[step.ID].Submits(other.Pair) })
+		inRow := step.Target != nil && len(match.Bound(*step.Target)) > 0 && own.facts.Form[own.Name] != "submit" &&
+			(varies || (!s.otherRecord && idLike(own.Value) && !guard.LooksIssued(own.Value))) &&
+			every(seen, func(other sighting) bool { return guard.Marked(other.facts.Marks[step.ID], other.Value) })
+		if chosen || inRow {
+			field.From, field.Step = connector.FromRow, step.ID
+			if chosen {
+				field.From = connector.FromControl
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// template returns the value as a template of inputs, or nothing.
+func (s shaper) template(seen []sighting, varies bool) string {
+	own := seen[0]
+	var inputs []lesson.Input
+	for _, input := range s.rec.Lesson.Inputs {
+		input.Text = own.facts.Values[input.Name]
+		moved := !every(seen, func(other sighting) bool { return other.facts.Values[input.Name] == input.Text })
+		// With no rehearsal to tell, a hidden field that equals an example is taken for chance, unless the input can have led to it.
+		likely := (distinctive(input) || (!s.read && own.In != connector.InPath)) && (own.facts.Form[own.Name] == "" || s.picksRecord || s.prepared)
+		if input.Text != "" && ((moved && varies) || (!moved && !varies && likely)) {
+			inputs = append(inputs, input)
+		}
+	}
+	fits := func(template string) bool {
+		return every(seen, func(other sighting) bool { return guard.Holds(template, other.facts.Values, other.Pair) })
+	}
+	var strict string
+	for _, input := range inputs {
+		template := connector.Placeholder(input.Name)
+		if fits(template) {
+			return template
+		}
+		// It held the input once and not another time, so the page changes some values. The guard has to stop those.
+		if distinctive(input) && match.Same(input.Text, own.Value) {
+			strict = template
+		}
+	}
+	inputs = filter(inputs, func(input lesson.Input) bool { return varies || len(input.Text) > 5 })
+	slices.SortStableFunc(inputs, func(a, b lesson.Input) int { return len(b.Text) - len(a.Text) })
+	for _, value := range []string{own.Value, guard.Unescaped(own.Value)} {
+		if template := substitute(value, inputs); len(connector.Placeholders(template)) > 0 && len(template) < 2000 && !s.private(template) && fits(template) {
+			return template
+		}
+	}
+	return strict
+}
+
+// untraced decides among a constant, what the site issued and what the page computes.
+func (s shaper) untraced(field *connector.Field, seen []sighting, varies, named bool) {
+	own := seen[0]
+	kind := own.facts.Form[own.Name]
+	// It may be the same in two runs and still not in a third.
+	unsteady := varies || len(seen) < len(s.all) || ((guard.LooksIssued(own.Value) || volatile.MatchString(own.Value)) && !guard.NamesDeed(own.Name))
+	var constant bool
+	switch kind {
+	case "submit":
+		constant = true
+	case "hidden":
+		constant = wordLike(own.Value) && (guard.NamesDeed(own.Name) || !s.picksRecord)
+	case "checkbox", "radio", "select-one", "select-multiple":
+		constant = !s.picksRecord && !s.prepared
+	case "":
+		constant = guard.NamesDeed(own.Name) || !s.picksRecord || (own.In != connector.InBody && s.otherRecord)
+	default: // a text that no step touched is the site's default, and may be personal
+		constant = own.Value == "" && !s.picksRecord && !s.prepared
+	}
+	switch {
+	case constant && !unsteady && !named && own.In != connector.InPath:
+		field.From, field.Value = connector.FromConstant, own.Value
+	case named || (kind == "" && own.In == connector.InBody && (varies || s.json)):
+		field.From, field.Value = connector.FromScript, guard.KindOf(own.Pair)
+	default:
+		field.From = connector.FromSite
+	}
+}

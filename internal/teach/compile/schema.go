@@ -1,0 +1,86 @@
+package compile
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+)
+
+const maxExamples = 12
+
+// measured matches the names of numbers that may have a fraction, though the example has none.
+var measured = regexp.MustCompile(`(?i)amount|price|total|cost|fee|sum|rate|weight|hours`)
+
+func object() connector.Schema {
+	return connector.Schema{Type: "object", Properties: map[string]*connector.Schema{}}
+}
+
+func caption(text string) string { return strings.Trim(text, " :*") }
+
+func (c *compiler) inputSchema() connector.Schema {
+	schema := object()
+	schema.AdditionalProperties = new(bool)
+	for _, input := range c.rec.Lesson.Inputs {
+		schema.Properties[input.Name] = c.inputProperty(input)
+		schema.Required = append(schema.Required, input.Name)
+	}
+	return schema
+}
+
+func (c *compiler) inputProperty(input lesson.Input) *connector.Schema {
+	property := &connector.Schema{Type: input.Type, Format: input.Format}
+	if input.Type == "integer" && measured.MatchString(input.Name) {
+		property.Type = "number"
+	}
+	for i, step := range c.steps {
+		played, whole := &c.rec.Steps[i], connector.Placeholder(input.Name)
+		if step.Target != nil && step.Target.Row != nil && step.Target.Row.Is == whole && step.Target.Row.Column != "" {
+			property.Description = cmp.Or(property.Description, "The whole "+caption(step.Target.Row.Column)+" of one row")
+		}
+		if played != c.Uses[input.Name].Filled || step.Target == nil {
+			continue
+		}
+		property.Description = caption(cmp.Or(step.Target.Label, c.examples.Render(step.Target.Name), step.Target.Placeholder))
+		if step.Value != whole || input.Type != "string" {
+			continue
+		}
+		property.Format = cmp.Or(input.Format, map[string]string{"email": "email", "url": "uri"}[played.Control.Type])
+		if played.Control.MaxLength > 1 {
+			property.MaxLength = played.Control.MaxLength
+		}
+		for j, option := range played.Control.Options {
+			prompt := played.Control.Kind == "select" && played.Control.Values[j] == ""
+			if len(property.Examples) < maxExamples && option != "" && !prompt && !strings.Contains(option, "@") && !c.private(option) {
+				property.Examples = append(property.Examples, option)
+			}
+		}
+	}
+	return property
+}
+
+func (c *compiler) outputSchema() connector.Schema {
+	schema := object()
+	for _, step := range c.steps[c.signIn:] {
+		if step.Do != connector.Extract {
+			continue
+		}
+		property := &connector.Schema{Type: "string"}
+		if step.List == nil {
+			property.Description = caption(cmp.Or(step.Target.Label, step.Target.Column))
+		} else {
+			row := object()
+			for _, column := range step.List.Columns {
+				row.Properties[column.Name] = &connector.Schema{Type: "string", Description: caption(column.Header)}
+				row.Required = append(row.Required, column.Name)
+			}
+			property = &connector.Schema{Type: "array", Items: &row}
+		}
+		if schema.Properties[step.Name] = property; !step.Optional {
+			schema.Required = append(schema.Required, step.Name)
+		}
+	}
+	return schema
+}

@@ -1,0 +1,282 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// aim gives the step its target, or its list.
+func (c *compiler) aim(i int, step *connector.Step) (err error) {
+	played := &c.rec.Steps[i]
+	switch {
+	case len(played.Fields) > 0:
+		step.List = c.list(played)
+	case played.Target == "":
+	case played.Skipped:
+		step.Target = &connector.Target{Selector: played.Target}
+		c.picks(played.Target, nil)
+	default:
+		step.Target, err = c.target(i)
+	}
+	return err
+}
+
+func (c *compiler) list(played *record.Step) *connector.List {
+	list := connector.List{Rows: played.Target}
+	if played.List != nil {
+		list = *played.List
+	} else { // an optional list that was not there
+		for _, field := range played.Fields {
+			list.Columns = append(list.Columns, connector.Column{Name: field.Name, Selector: field.Target})
+		}
+	}
+	list.NotEmpty = filter(list.NotEmpty, func(line string) bool { return !c.private(line) })
+	c.picks(list.Rows, nil)
+	if played.Pager != nil && played.Pager.Element.Name != "" {
+		list.Next = c.unbound(played.Pager, false)
+		// The pager of the last page is another, and there may be one above and one below.
+		list.Next.By, list.Next.Nth, list.Next.Of = list.Next.By[:2], 0, 0
+	}
+	return &list
+}
+
+// unbound returns the target of an element in which no input has a part.
+func (c *compiler) unbound(identity *record.Identity, looks bool) *connector.Target {
+	t := c.evidence(identity, looks)
+	c.narrow(t, identity, false)
+	return t
+}
+
+// evidence returns what was seen of the element, needing the least that says what it is.
+func (c *compiler) evidence(identity *record.Identity, looks bool) *connector.Target {
+	t := identity.Element.Target
+	for _, text := range []*string{&t.Name, &t.Label, &t.Section, &t.Href, &t.Placeholder, &t.ID, &t.TestID} {
+		if c.private(*text) {
+			*text = ""
+		}
+	}
+	t.Beside = filter(t.Beside, func(text string) bool { return !c.private(text) && c.bindWithin(text, distinctive) == text })
+	t.Name, t.Section = connector.Literal(t.Name), connector.Literal(t.Section)
+	if identity.Frame != nil {
+		t.Frame = c.unbound(identity.Frame, false)
+	}
+	if looks { // its text is what is read, so it is known by its place and by what introduces it
+		t.Name, t.Beside, t.Href, t.By = "", nil, "", []connector.Evidence{connector.ByCSS}
+		t.By = append(t.By, present(t, connector.ByLabel, connector.ByColumn)...)
+		return &t
+	}
+	t.By = append(present(t, connector.ByRole, connector.ByTag)[:1], present(t, connector.ByName, connector.ByLabel, connector.ByCSS)[:1]...)
+	return &t
+}
+
+// present returns those of the kinds that the target has. Every element has a tag and CSS.
+func present(t connector.Target, kinds ...connector.Evidence) []connector.Evidence {
+	return filter(kinds, func(by connector.Evidence) bool { return match.Value(t, by) != "" || by == connector.ByCSS })
+}
+
+func (c *compiler) target(i int) (*connector.Target, error) {
+	played := &c.rec.Steps[i]
+	identity := played.Identity
+	t := c.evidence(identity, played.Do.Looks())
+	if i >= c.signIn {
+		c.bindName(i, t)
+		c.bindRow(i, t)
+		c.bindSection(played, t)
+	}
+	var shown string
+	for _, by := range match.Bound(*t) {
+		shown += match.Value(*t, by)
+	}
+	for _, name := range connector.Placeholders(played.Target) {
+		// The input is in something that the page does not show, such as an attribute.
+		if !slices.Contains(connector.Placeholders(shown), name) {
+			c.picks(played.Target, nil)
+			return &connector.Target{Selector: played.Target}, nil
+		}
+	}
+	if shown != "" { // the rest would describe the example's own row
+		t.ID, t.TestID, t.Href, t.Beside = "", "", "", nil
+	}
+	if !slices.Contains(t.By, connector.BySection) && c.bindWithin(t.Section, distinctive) != t.Section {
+		t.Section = ""
+	}
+	if played.Do == connector.Expect {
+		return t, nil
+	}
+	if !c.narrow(t, identity, shown != "") {
+		return nil, run.Fail(run.Invalid, "several rows show %s, so no call could say which is meant: teach with a value that only one has", guard.Quote(c.examples.Render(shown)))
+	}
+	return t, nil
+}
+
+// mayPick reports whether an example that the element shows can be taken for the reason that it was chosen.
+func (c *compiler) mayPick(i int, input lesson.Input) bool {
+	played := &c.rec.Steps[i]
+	if slices.Contains(connector.Placeholders(played.Target), input.Name) {
+		return true
+	}
+	elsewhere := c.spelled(input.Name) || c.typed(input, 0)
+	// An input that is typed later has not led here, and a short one that has its own place is met by chance.
+	return input.Type != "boolean" && (!elsewhere || (distinctive(input) && c.Uses[input.Name] != nil))
+}
+
+func (c *compiler) bindName(i int, t *connector.Target) {
+	played := &c.rec.Steps[i]
+	if t.Name == "" || (played.Do.Fills() && played.Do != connector.Check && !strings.Contains(played.Target, "{{")) {
+		return
+	}
+	name := played.Identity.Element.Name
+	spelled := connector.Placeholders(played.Target)
+	bound := c.bindWithin(name, func(input lesson.Input) bool {
+		// Within other words, only the lesson's own placeholder or a link can stand for it.
+		return c.mayPick(i, input) && (strings.EqualFold(name, input.Text) || slices.Contains(spelled, input.Name) || (distinctive(input) && t.Role == "link"))
+	})
+	if len(connector.Placeholders(bound)) == 0 || (len(bound) > 40 && c.rowFor(i) != nil) {
+		return
+	}
+	t.Name = bound
+	if t.Role != "link" && t.Role != "option" {
+		t.By = append(t.By, connector.ByCSS) // any text on the page could be the next value
+	}
+	var others []string
+	before, after, _ := strings.Cut(bound, connector.Placeholder(connector.Placeholders(bound)[0]))
+	for _, rival := range played.Identity.Rivals {
+		if rival.FitsCSS {
+			others = append(others, rival.Name)
+		}
+	}
+	others = append(others, played.Identity.Peers...)
+	for j, other := range others {
+		others[j] = strings.TrimSuffix(strings.TrimPrefix(other, before), after)
+	}
+	c.picks(bound, others)
+}
+
+// rowFor returns the value of the element's row that is an example, as a template.
+func (c *compiler) rowFor(i int) *connector.Row {
+	played := &c.rec.Steps[i]
+	spelled := connector.Placeholders(played.Target)
+	var best *connector.Row
+	bestRank := 0
+	for _, cell := range played.Identity.Element.Cells {
+		for _, input := range c.rec.Lesson.Inputs {
+			// What is read is not also what its row is found by.
+			if !c.mayPick(i, input) || (played.Do.Looks() && cell.Text == played.Identity.Element.Name && len(spelled) == 0) {
+				continue
+			}
+			is := substitute(cell.Text, []lesson.Input{input})
+			whole, named, rank := is == connector.Placeholder(input.Name), slices.Contains(spelled, input.Name), 0
+			switch {
+			case whole && named:
+				rank = 5
+			case named && len(connector.Placeholders(is)) > 0 && len(is) < len(input.Name)+16:
+				rank = 4
+			case whole && c.Uses[input.Name] == nil:
+				rank = 3
+			case whole && len(spelled) == 0:
+				rank = 2
+			}
+			if rank > bestRank {
+				best, bestRank = &connector.Row{Column: cell.Column, Is: is}, rank
+			}
+		}
+	}
+	return best
+}
+
+func (c *compiler) bindRow(i int, t *connector.Target) {
+	row := c.rowFor(i)
+	if row == nil || (len(connector.Placeholders(t.Name)) > 0 && slices.Equal(connector.Placeholders(t.Name), connector.Placeholders(row.Is))) {
+		return
+	}
+	identity := c.rec.Steps[i].Identity
+	t.Row, t.By = row, append(t.By, connector.ByRow)
+	// A link that is named for its record has another name in each row.
+	ownName := !slices.Contains(identity.Peers, identity.Element.Name) && (len(identity.Peers) > 0 || strings.ContainsAny(t.Name, "0123456789") ||
+		strings.Contains(t.Name, c.examples.Render(row.Is)))
+	if at := slices.Index(t.By, connector.ByName); at >= 0 && ownName && !guard.Changes(t.Name) {
+		t.Name, t.By[at] = "", connector.ByCSS
+		t.By = append(t.By, present(*t, connector.ByColumn)...)
+	} else if at >= 0 && ownName {
+		t.Name = c.bindWithin(identity.Element.Name, func(input lesson.Input) bool { return c.mayPick(i, input) })
+	}
+	var others []string
+	before, after, _ := strings.Cut(row.Is, connector.Placeholder(connector.Placeholders(row.Is)[0]))
+	place := slices.IndexFunc(identity.Element.Cells, func(cell match.Cell) bool {
+		return cell.Column == row.Column && strings.EqualFold(cell.Text, c.examples.Render(row.Is))
+	})
+	for _, cells := range identity.Rows {
+		at := slices.IndexFunc(cells, func(cell match.Cell) bool { return cell.Column == row.Column && row.Column != "" })
+		if place >= 0 && place < len(cells) && cells[place].Column == row.Column {
+			at = place
+		}
+		if at >= 0 {
+			others = append(others, strings.TrimSuffix(strings.TrimPrefix(cells[at].Text, before), after))
+		}
+	}
+	c.picks(row.Is, others)
+}
+
+func (c *compiler) bindSection(played *record.Step, t *connector.Target) {
+	bound := c.bindWithin(played.Identity.Element.Section, func(input lesson.Input) bool {
+		return slices.Contains(connector.Placeholders(played.Target), input.Name)
+	})
+	if len(match.Bound(*t)) == 0 && len(connector.Placeholders(bound)) > 0 {
+		t.Section, t.By = bound, append(t.By, connector.BySection)
+		c.picks(bound, nil)
+	}
+}
+
+// narrow adds evidence until the element is the only one that has it all. It fails only for rows that an input cannot tell apart.
+func (c *compiler) narrow(t *connector.Target, identity *record.Identity, bound bool) bool {
+	left := func(by ...connector.Evidence) []match.Element {
+		return match.Sharing(match.Fill(*t, c.examples), identity.Rivals, slices.Concat(t.By, by)...)
+	}
+	if !bound && len(left()) > 1 {
+		t.Row = c.tellingRow(identity, left())
+	}
+	for _, by := range []connector.Evidence{
+		connector.ByTestID, connector.ByID, connector.ByField, connector.BySection, connector.ByLabel, connector.ByColumn,
+		connector.ByHref, connector.ByCSS, connector.ByRow,
+	} {
+		if count := len(left()); count > 1 && match.Value(*t, by) != "" && len(left(by)) < count && len(left(by)) > 0 {
+			t.By = append(t.By, by)
+		}
+	}
+	if !slices.Contains(t.By, connector.ByRow) {
+		t.Row = nil
+	}
+	twins := left()
+	if len(twins) <= 1 {
+		return true
+	}
+	t.By, t.Of = append(t.By, connector.ByNth), len(twins)
+	t.Nth = 1 + slices.IndexFunc(twins, func(el match.Element) bool { return el.Handle == identity.Element.Handle })
+	return !bound || !slices.ContainsFunc(twins, func(el match.Element) bool { return !slices.Equal(el.Cells, identity.Element.Cells) })
+}
+
+// tellingRow returns a value that the element's row shows and no twin's does, or nil. A word is likelier to last than a number.
+func (c *compiler) tellingRow(identity *record.Identity, twins []match.Element) *connector.Row {
+	var word, number *connector.Row
+	for _, cell := range slices.Backward(identity.Element.Cells) {
+		row := &connector.Row{Column: cell.Column, Is: cell.Text}
+		if len(cell.Text) > 80 || c.private(cell.Text) || cell.Text == identity.Element.Name ||
+			len(match.Sharing(connector.Target{Row: row}, twins, connector.ByRow)) != 1 {
+			continue
+		}
+		if row.Is = connector.Literal(row.Is); strings.ContainsAny(cell.Text, "0123456789") {
+			number = row
+		} else {
+			word = row
+		}
+	}
+	return cmp.Or(word, number)
+}

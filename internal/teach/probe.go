@@ -1,0 +1,126 @@
+package teach
+
+import (
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/teach/compile"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// awkward has what a page's script or charset is likeliest to change: both cases, accents, markup and length.
+const awkward = ` Zoë & "Łódź" <b>+1=2% 請 and a Longer tail`
+
+// A probe is a set of inputs to rehearse with.
+type probe struct {
+	description string
+	values      connector.Values
+	// kept names the inputs that have the lesson's value though another was wanted.
+	kept []string
+}
+
+// probes returns the inputs to try, from those that would show the most to those likeliest to get through.
+func probes(rec *record.Recording, uses map[string]*compile.Use) []probe {
+	var all []probe
+	for round, description := range []string{"awkward values", "other values", "other values for the same record", "the lesson's values"} {
+		p := probe{description: description, values: connector.Values{}}
+		for i, input := range rec.Lesson.Inputs {
+			use := uses[input.Name]
+			value, wanted := input.Text, true
+			if round < 2 || (round == 2 && !use.Picks) {
+				value, wanted = other(input, use, round, i)
+			}
+			if p.values[input.Name] = value; wanted && value == input.Text {
+				p.kept = append(p.kept, input.Name)
+			}
+		}
+		if !slices.ContainsFunc(all, func(earlier probe) bool { return maps.Equal(earlier.values, p.values) }) {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// other returns another value for the input, unlike those of other inputs. wanted is false where the page offers no other.
+func other(input lesson.Input, use *compile.Use, round, index int) (value string, wanted bool) {
+	var (
+		offered []string
+		control = new(record.Step).Control
+	)
+	if use.Filled != nil {
+		control = use.Filled.Control
+	}
+	for i, option := range control.Options {
+		if control.Kind != "select" || control.Values[i] != "" {
+			offered = append(offered, option)
+		}
+	}
+	offered = append(offered, use.Others...)
+	offered = slices.DeleteFunc(slices.Clone(offered), func(text string) bool {
+		return text == "" || strings.EqualFold(text, input.Text) || len(slices.DeleteFunc(slices.Clone(offered), func(twin string) bool { return twin != text })) > 2
+	})
+	switch {
+	case len(offered) > 0:
+		return offered[min(round, 1)*(len(offered)-1)], true
+	case use.Filled != nil && use.Filled.Do == connector.Select:
+		return input.Text, control.Kind == "combobox"
+	case input.Type == "boolean":
+		return map[string]string{"true": "false", "false": "true"}[input.Text], true
+	case input.Format == "date":
+		day, _ := time.Parse(time.DateOnly, input.Text)
+		return day.AddDate(0, 0, 1+index).Format(time.DateOnly), true
+	case input.Type != "string":
+		number, ok := new(big.Rat).SetString(input.Text)
+		if !ok {
+			return input.Text, true
+		}
+		_, fraction, _ := strings.Cut(input.Text, ".")
+		return number.Add(number, big.NewRat(int64(1+index*(1-min(round, 1))), 1)).FloatString(len(fraction)), true
+	}
+	value = shifted(input.Text, 1+index)
+	free := control.Kind == "rich" || slices.Contains([]string{"text", "search", "textarea"}, control.Type)
+	if round == 0 && free && !use.Picks && strings.ContainsFunc(input.Text, unicode.IsLetter) {
+		if value += awkward; control.Type == "textarea" {
+			value += "\nand a second line"
+		}
+		for control.MaxLength > 0 && len(utf16.Encode([]rune(value))) > control.MaxLength {
+			value = string([]rune(value)[:len([]rune(value))-1])
+		}
+	}
+	return strings.TrimSpace(value), true
+}
+
+// shifted keeps the text's form, and changes its first letter and its last digit.
+func shifted(text string, by int) string {
+	letters := []rune(text)
+	turn := func(i int, first rune, count int) {
+		letters[i] = first + (letters[i]-first+rune(1+(by-1)%(count-1)))%rune(count) //nolint:gosec // both are under 27
+	}
+	from := 0
+	if at := strings.Index(text, "://"); at >= 0 {
+		from = len([]rune(text[:at])) + 3
+	}
+	if at := slices.IndexFunc(letters[from:], func(r rune) bool { return r >= 'a' && r <= 'z' }); at >= 0 {
+		turn(from+at, 'a', 26)
+	}
+	for i, r := range slices.Backward(letters) {
+		if r >= '0' && r <= '9' {
+			turn(i, '0', 10)
+			break
+		}
+	}
+	if at := slices.IndexFunc(letters, func(r rune) bool { return r >= 'A' && r <= 'Z' }); string(letters) == text && at >= 0 {
+		turn(at, 'A', 26)
+	}
+	if string(letters) == text && len(letters) > 0 {
+		return text + string(letters[0])
+	}
+	return string(letters)
+}

@@ -1,0 +1,123 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+func (r *recorder) look(ctx context.Context, step *Step) error {
+	var (
+		identity *Identity
+		output   any
+		err      error
+	)
+	switch {
+	case step.Do == connector.Expect:
+		identity, err = r.expect(ctx, step)
+	case len(step.Fields) > 0:
+		output, err = r.list(ctx, step)
+	default:
+		var spot act.Spot
+		if spot, identity, err = r.identify(ctx, step); err == nil {
+			output, err = r.hands.Value(ctx, connector.Step{Attribute: step.Attribute, Pattern: step.Pattern}, spot)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	signOut, err := r.hands.OffersSignOut(ctx)
+	r.locked(func() {
+		step.Identity, step.SignOutShown = identity, signOut
+		if step.Do == connector.Extract {
+			r.recording.Outputs[step.Name] = output
+		}
+	})
+	return err
+}
+
+func (r *recorder) expect(ctx context.Context, step *Step) (*Identity, error) {
+	var within *connector.Target
+	if step.Target != "" {
+		within = &connector.Target{Selector: step.Target}
+	}
+	found, err := r.hands.Shown(ctx, r.hands.Values.Render(step.Value), within)
+	if err != nil || within == nil {
+		return nil, err
+	}
+	return identify(ctx, act.Spot{Doc: found.Doc, Handle: found.Handles[0], Frame: found.Frame}, offeredCSS(step.Target, found))
+}
+
+func (r *recorder) list(ctx context.Context, step *Step) ([]any, error) {
+	list, err := r.columns(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	signs, err := r.hands.Signs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list.NotEmpty = signs.Emptiness()
+	rows, err := r.hands.Page(ctx, list)
+	if err != nil {
+		return nil, err
+	}
+	var pager *Identity
+	if step.Next != "" {
+		list.Next = &connector.Target{Selector: step.Next}
+		if found, err := r.hands.SelectAll(ctx, step.Next); err == nil && len(found.Handles) > 0 {
+			if pager, err = identify(ctx, act.Spot{Doc: found.Doc, Handle: found.Handles[0], Frame: found.Frame}, offeredCSS(step.Next, found)); err != nil {
+				return nil, err
+			}
+		}
+		r.begin(step)
+	}
+	r.locked(func() { step.List, step.Pager = list, pager })
+	return r.hands.Turn(ctx, list, rows)
+}
+
+// columns learns where each field of the list is: under which header, and whether every row has it.
+func (r *recorder) columns(ctx context.Context, step *Step) (*connector.List, error) {
+	found, err := r.hands.SelectAll(ctx, step.Target)
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Handles) == 0 {
+		return nil, act.NotYet(run.Mismatch(run.Drift, "rows that match "+step.Target, "none; a list has to be taught with an example that finds some"))
+	}
+	list := &connector.List{Rows: step.Target}
+	for _, field := range step.Fields {
+		column := connector.Column{Name: field.Name, Selector: field.Target}
+		var learned *struct{ Header, Selector string }
+		if err := found.Doc.Call(ctx, &learned, "learnColumn", found.Handles, match.Selector(field.Target, r.hands.Values)); err != nil {
+			return nil, err
+		}
+		if learned != nil {
+			column.Header, column.Selector = learned.Header, learned.Selector
+		}
+		list.Columns = append(list.Columns, column)
+	}
+	cells, err := r.hands.Cells(ctx, list)
+	if err != nil {
+		return nil, err
+	}
+	cells = slices.DeleteFunc(cells, func(row [][]string) bool { return len(slices.Concat(row...)) == 0 })
+	for i, field := range step.Fields {
+		lacking := 0
+		for _, row := range cells {
+			if len(row[i]) == 0 {
+				lacking++
+			}
+		}
+		if lacking == len(cells) {
+			return nil, act.NotYet(run.Mismatch(run.Drift, fmt.Sprintf("%s (%s) within the rows", field.Name, field.Target), fmt.Sprintf("it in none of %d", len(found.Handles))))
+		}
+		list.Columns[i].Sparse = lacking > 0
+	}
+	return list, nil
+}

@@ -1,0 +1,311 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+)
+
+const stepTime = 90 * time.Second
+
+// A Setting is what a lesson is played with.
+type Setting struct {
+	Account *lane.Account
+	// Guard sends each request that may be a write.
+	Guard *guard.Guard
+	Tell  func(kind run.EventKind, step, message string)
+	// Picture is called after each step that brings a new page, and after the last.
+	Picture func(step string)
+	// BeforeWrite can stop a lesson whose steps so far show that it will not compile.
+	BeforeWrite func(*Recording) error
+}
+
+type recorder struct {
+	Setting
+	hands *act.Hands
+	ctx   context.Context
+	halt  context.CancelCauseFunc
+
+	mu        sync.Mutex // the gate shares the recording
+	recording *Recording
+	current   *Step // the last step that acted
+	arrivals  int   // the tab's, as it acted
+	page      string
+	sending   sync.WaitGroup
+	inFlight  int
+	oneByOne  sync.Mutex
+}
+
+// Play plays the lesson, and so makes its write. It returns what was recorded even if a step fails.
+func Play(ctx context.Context, tab *browser.Tab, l *lesson.Lesson, setting Setting) (*Recording, error) {
+	ctx, halt := context.WithCancelCause(ctx)
+	// The capacity keeps the gate's pointer to a step valid.
+	recording := &Recording{Lesson: *l, Steps: make([]Step, 0, len(l.Steps)), Outputs: map[string]any{}}
+	r := &recorder{Setting: setting, hands: act.New(tab, setting.Account, l.Examples()), ctx: ctx, halt: halt, recording: recording}
+	tab.SetGate(r.decide)
+	defer func() {
+		halt(nil)
+		tab.SetGate(nil)
+		r.sending.Wait()
+	}()
+	if err := r.checkSpelling(ctx); err != nil {
+		return recording, err
+	}
+	recording.Opening.Step = lesson.Step{Do: connector.Goto, Value: connector.Literal(l.URL)}
+	if err := r.play(ctx, &recording.Opening); err != nil {
+		return recording, err
+	}
+	for i, step := range l.Steps {
+		r.locked(func() { recording.Steps = append(recording.Steps, Step{Step: step, ID: strconv.Itoa(i + 1)}) })
+		played := &recording.Steps[i]
+		if err := r.play(ctx, played); err != nil {
+			return recording, Mistake(played, r.explain(err))
+		}
+		r.Tell(run.Stepped, played.ID, describe(played))
+		if played.Navigated || i == len(l.Steps)-1 {
+			r.Picture(played.ID)
+		}
+	}
+	return recording, nil
+}
+
+// Mistake returns err with the step's place in the lesson. A page that is not as the lesson says is the lesson's mistake.
+func Mistake(step *Step, err error) error {
+	failure := new(run.Failure)
+	if !errors.As(err, &failure) {
+		return err
+	}
+	placed := *failure
+	placed.Step = step.ID
+	if step.Line > 0 {
+		placed.Step += fmt.Sprintf(" (line %d)", step.Line)
+	}
+	if placed.Status == run.Drift {
+		placed.Status = run.Invalid
+	}
+	return &placed
+}
+
+func describe(step *Step) string {
+	plain := connector.Step{Do: step.Do, Value: step.Value, Name: step.Name, List: step.List, Count: step.Count, Button: step.Button}
+	if step.Identity != nil && step.Do != connector.Expect {
+		plain.Target = &connector.Target{Selector: step.Target}
+	}
+	if step.Skipped {
+		return fmt.Sprintf("skip the optional %s: nothing matches %s", step.Do, step.Target)
+	}
+	return plain.String()
+}
+
+func (r *recorder) locked(work func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	work()
+}
+
+// explain adds the hosts that were fenced off, which may be why the page is incomplete.
+func (r *recorder) explain(err error) error {
+	var fenced []string
+	r.locked(func() { fenced = r.recording.Fenced })
+	if failure := new(run.Failure); errors.As(err, &failure) && failure.Status == run.Drift && len(fenced) > 0 {
+		return run.Fail(run.Drift, "%v. The page was not let reach %s: if it needs to, add that to hosts", err, strings.Join(fenced, ", "))
+	}
+	return err
+}
+
+// checkSpelling finds the selectors and keys that cannot be read, before the site is opened.
+func (r *recorder) checkSpelling(ctx context.Context) error {
+	blank, err := r.hands.Tab.Document()
+	if err != nil {
+		return err
+	}
+	for i, step := range r.recording.Lesson.Steps {
+		played := &Step{Step: step, ID: strconv.Itoa(i + 1)}
+		if step.Do == connector.Press {
+			if err := browser.CheckChord(r.hands.Values.Render(step.Value)); err != nil {
+				return Mistake(played, run.Fail(run.Invalid, "%v", err))
+			}
+		}
+		selectors := []string{step.Target, step.Next}
+		for _, field := range step.Fields {
+			selectors = append(selectors, field.Target)
+		}
+		for _, selector := range slices.DeleteFunc(selectors, func(s string) bool { return s == "" }) {
+			var fault string
+			if err := blank.Call(ctx, &fault, "selectorFault", match.Selector(selector, r.hands.Values)); err != nil {
+				return err
+			}
+			if fault != "" {
+				return Mistake(played, run.Fail(run.Invalid, "the selector %s cannot be read: %s", selector, fault))
+			}
+		}
+	}
+	return nil
+}
+
+func (r *recorder) play(ctx context.Context, step *Step) (err error) {
+	if step.Next == "" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, stepTime, run.Fail(run.Unavailable, "the page did not respond in %s", stepTime))
+		defer cancel()
+	}
+	patience := act.Patient
+	if step.Optional {
+		patience = act.Brief
+	}
+	var done act.Done
+	err = r.hands.Until(ctx, patience, func() (err error) {
+		switch {
+		case step.Do == connector.Goto:
+			return r.goTo(ctx, step)
+		case step.Do.Looks():
+			return r.look(ctx, step)
+		}
+		done, err = r.act(ctx, step)
+		return err
+	})
+	if status := run.StatusOf(err); step.Optional && step.Identity == nil && (status == run.Drift || status == run.Refused) {
+		step.Skipped, err = true, nil
+	}
+	if err != nil {
+		return r.reconsider(ctx, err)
+	}
+	if step.Acts() {
+		if err := r.settle(ctx, step); err != nil {
+			return err
+		}
+	}
+	after, err := r.hands.Signs(ctx)
+	if err != nil {
+		return err
+	}
+	r.locked(func() {
+		step.After, step.URL = after, r.hands.URL()
+		r.current.Navigated = r.current.Navigated || r.hands.Tab.Arrivals() > r.arrivals
+		step.Navigated = step.Navigated || (done.Spot.Doc != nil && done.Spot.Doc.Replaced())
+	})
+	return r.review(ctx, step, done)
+}
+
+// begin makes the step the one that requests are put down to.
+func (r *recorder) begin(step *Step) {
+	r.locked(func() { r.current, r.arrivals = step, r.hands.Tab.Arrivals() })
+}
+
+func (r *recorder) goTo(ctx context.Context, step *Step) error {
+	address, err := match.URL(r.recording.Lesson.URL, step.Value, r.hands.Values)
+	if err != nil {
+		return run.Fail(run.Invalid, "the address cannot be read: %v", err)
+	}
+	if !r.Guard.Fence.Allows(address) {
+		return guard.Outside(address)
+	}
+	r.begin(step)
+	return r.hands.Open(ctx, address.String())
+}
+
+func (r *recorder) act(ctx context.Context, step *Step) (act.Done, error) {
+	spot, identity, err := r.identify(ctx, step)
+	if err != nil {
+		return act.Done{}, err
+	}
+	var control act.Control
+	if step.Do == connector.Type {
+		if err := spot.Call(ctx, &control, "readControl", false); err != nil {
+			return act.Done{}, err
+		}
+	}
+	value, err := r.secretsIn(step.Value, control)
+	if err != nil {
+		return act.Done{}, err
+	}
+	before, err := r.hands.Signs(ctx)
+	if err != nil {
+		return act.Done{}, err
+	}
+	signOut, err := r.hands.OffersSignOut(ctx)
+	if err != nil {
+		return act.Done{}, err
+	}
+	var around act.Surroundings
+	if err := spot.Call(ctx, &around, "surroundings"); err != nil {
+		return act.Done{}, err
+	}
+	_, secrets := r.Account.Fill(value, r.hands.Values)
+	r.locked(func() {
+		step.Value, step.Secrets = value, slices.Sorted(maps.Keys(secrets))
+		step.Identity, step.Before, step.SignOutShown, step.Link, step.Search = identity, before, signOut, around.Link, around.Search
+	})
+	action := connector.Step{ID: step.ID, Do: step.Do, Value: value, Count: step.Count, Button: step.Button, Dialog: step.Dialog, Answer: step.Answer}
+	if step.Target != "" {
+		action.Target = &identity.Element.Target
+	}
+	r.begin(step)
+	done, err := r.hands.Do(ctx, action, spot)
+	r.locked(func() { step.Control = done.Control })
+	return done, err
+}
+
+// secretsIn turns a secret that the lesson spells out into its placeholder, so that it gets into no connector.
+func (r *recorder) secretsIn(value string, control act.Control) (string, error) {
+	if len(connector.Placeholders(value)) > 0 || value == "" || control.Kind == "" {
+		return value, nil
+	}
+	isExample := slices.ContainsFunc(r.recording.Lesson.Inputs, func(input lesson.Input) bool { return input.Text == value })
+	for _, name := range slices.Sorted(maps.Keys(r.Account.Secrets)) {
+		if r.Account.Secrets[name] == value && !isExample {
+			return connector.Placeholder(name), nil
+		}
+	}
+	if control.Type == "password" && !isExample {
+		return "", run.Fail(run.Invalid, "a password does not belong in a lesson: write {{password}}, and store it with clickwright account set %s", r.Account.Name)
+	}
+	return value, nil
+}
+
+func (r *recorder) identify(ctx context.Context, step *Step) (spot act.Spot, identity *Identity, err error) {
+	var found act.Matches
+	if step.Target == "" {
+		spot, err = r.hands.Focused(ctx)
+	} else {
+		spot, found, err = r.hands.Select(ctx, step.Target)
+	}
+	if err == nil && step.Do == connector.Click {
+		spot, err = spot.Related(ctx, "actor")
+	}
+	if err == nil {
+		identity, err = identify(ctx, spot, offeredCSS(step.Target, found))
+	}
+	return spot, identity, err
+}
+
+func offeredCSS(selector string, found act.Matches) string {
+	if len(connector.Placeholders(selector)) > 0 {
+		return ""
+	}
+	return strings.Join(found.Parts, " ")
+}
+
+func identify(ctx context.Context, spot act.Spot, css string) (*Identity, error) {
+	identity := new(Identity)
+	err := spot.Call(ctx, identity, "identify", css)
+	if err == nil && spot.Frame != nil {
+		identity.Frame, err = identify(ctx, *spot.Frame, "")
+	}
+	return identity, err
+}

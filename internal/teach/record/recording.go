@@ -1,0 +1,165 @@
+// Package record plays a lesson in a browser, and notes what the compiler needs:
+// each element's identity, each step's effect and every request.
+package record
+
+import (
+	"slices"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
+	"github.com/clickwright/clickwright/internal/lane/sheet"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+)
+
+// A Recording is what the browser saw while a lesson was played. It holds the examples, and so is kept encrypted.
+type Recording struct {
+	Lesson lesson.Lesson `json:"lesson"`
+	// Opening is the loading of the lesson's URL.
+	Opening Step `json:"opening"`
+	// Steps are those of the lesson that have been played, in its order.
+	Steps   []Step         `json:"steps"`
+	Outputs map[string]any `json:"outputs"`
+	// Fenced are the hosts that pages asked for and were not let reach.
+	Fenced []string `json:"fenced,omitempty"`
+}
+
+// A Step is one action as it happened.
+type Step struct {
+	lesson.Step
+	// ID is the step's number, by which facts refer to it.
+	ID string `json:"id"`
+	// Skipped says that it is optional and matched nothing.
+	Skipped bool `json:"skipped,omitempty"`
+	// Secrets names those that it typed.
+	Secrets []string `json:"secrets,omitempty"`
+
+	Identity *Identity       `json:"identity,omitempty"`
+	Control  act.Control     `json:"control,omitzero"`
+	Link     string          `json:"link,omitempty"`
+	Search   bool            `json:"search,omitempty"`
+	List     *connector.List `json:"list,omitempty"`
+	Pager    *Identity       `json:"pager,omitempty"`
+
+	// SignOutShown says that the page offered to sign out as the step began.
+	SignOutShown bool `json:"sign_out_shown,omitempty"`
+	// Before and After are the page as the step began, and once it had settled.
+	Before    sheet.Signs `json:"before,omitzero"`
+	After     sheet.Signs `json:"after,omitzero"`
+	Navigated bool        `json:"navigated,omitempty"`
+	URL       string      `json:"url"` // the window's, afterwards
+	// Exchanges are the requests from this action to the next.
+	Exchanges []*Exchange `json:"exchanges,omitempty"`
+}
+
+// An Identity is all that was seen of an element.
+type Identity struct {
+	Element match.Element `json:"element"`
+	// Rivals are the elements of its kind that have its name or fit its CSS, itself among them.
+	Rivals []match.Element `json:"rivals"`
+	// Peers are the names of what stands in its place in other rows, and Rows those rows' values.
+	Peers []string       `json:"peers,omitempty"`
+	Rows  [][]match.Cell `json:"rows,omitempty"`
+	Frame *Identity      `json:"frame,omitempty"`
+}
+
+// An Exchange is a request, with the redirects that followed it.
+type Exchange struct {
+	Content guard.Content `json:"content"`
+	Facts   guard.Facts   `json:"facts"`
+	// Navigation says that it loads a document, and Window that the document is not a frame's.
+	Navigation bool `json:"navigation,omitempty"`
+	Window     bool `json:"window,omitempty"`
+	Beacon     bool `json:"beacon,omitempty"`
+	// Unprompted says that a page which the action opened sent it.
+	Unprompted bool `json:"unprompted,omitempty"`
+	Secret     bool `json:"secret,omitempty"`
+	// Address is the whole URL of a GET.
+	Address string `json:"address,omitempty"`
+	// Status is that of the reply, before any redirect but a 307 or a 308.
+	Status     int  `json:"status"`
+	Redirected bool `json:"redirected,omitempty"`
+	// Redraws says that the reply has a field or a form in it.
+	Redraws bool `json:"redraws,omitempty"`
+	// Page is the HTML that it led to, if it may be a write.
+	Page string `json:"page,omitempty"`
+
+	load  string
+	reply *guard.Reply
+}
+
+// Acts reports whether the step did something to the page.
+func (s *Step) Acts() bool { return !s.Do.Looks() && !s.Skipped }
+
+// Confirmed reports whether a check has passed since the last request that may have been a write.
+func (r *Recording) Confirmed() bool {
+	for _, step := range slices.Backward(r.Steps) {
+		if slices.ContainsFunc(step.Exchanges, func(e *Exchange) bool { return e.reply != nil }) {
+			break
+		}
+		if step.Do.Looks() && !step.Skipped && step.URL != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// SignInLength returns how many of the first steps sign in: up to the one that
+// sends the last password or code that is typed before any input.
+func (r *Recording) SignInLength() int {
+	length, due := 0, false
+	for i, step := range r.Steps {
+		if step.Do.Fills() && len(step.Secrets) == 0 && r.usesInput(step) {
+			break
+		}
+		due = due || slices.ContainsFunc(step.Secrets, func(name string) bool { return name != lane.Username })
+		// A page may hash the password, so any request that the next action sends counts.
+		sends := slices.ContainsFunc(step.Exchanges, func(e *Exchange) bool { return e.Secret || (!e.Beacon && !guard.Safe(e.Content)) })
+		if due && (sends || step.Navigated) {
+			length, due = i+1, false
+		} else if length > 0 && !due && len(step.Secrets) == 0 && sends {
+			break // the task has begun
+		}
+	}
+	return length
+}
+
+func (r *Recording) usesInput(step Step) bool {
+	return len(connector.Placeholders(step.Value)) > 0 ||
+		slices.ContainsFunc(r.Lesson.Inputs, func(input lesson.Input) bool { return input.Text == step.Value && input.Type != "boolean" })
+}
+
+// CarriesInput reports whether the request has one of the examples in it.
+func (r *Recording) CarriesInput(c guard.Content) bool {
+	return slices.ContainsFunc(r.Lesson.Inputs, func(input lesson.Input) bool {
+		if len(input.Text) > 3 && input.Type != "boolean" {
+			return c.Carries(input.Text) || slices.Contains(guard.Segments(c.URL), input.Text)
+		}
+		return false
+	})
+}
+
+// Circumstances returns what the recording knows of one of the step's requests, leaving out what later steps tell.
+func (r *Recording) Circumstances(step *Step, e *Exchange) guard.Circumstances {
+	c := guard.Circumstances{
+		Content: e.Content, Navigation: e.Navigation, Beacon: e.Beacon, Action: step.Do, Search: step.Search,
+		Unprompted: e.Unprompted, Secret: e.Secret, Input: r.CarriesInput(e.Content), Redraws: e.Redraws, Safe: step.Safe, First: true, Alone: true,
+	}
+	if step.Identity != nil && step.Do != connector.Press {
+		c.Control = step.Identity.Element.Name
+	}
+	if step.Do == connector.Press && step.Identity != nil && step.Identity.Element.Role == "searchbox" {
+		c.Search = true
+	}
+	// Of a click's GETs, the one that loads a page is the one that the control stands for.
+	first := slices.IndexFunc(step.Exchanges, func(other *Exchange) bool { return other.Window && !other.Unprompted })
+	c.First = len(step.Exchanges) == 0 || step.Exchanges[max(first, 0)] == e
+	for _, other := range step.Exchanges {
+		if other != e && !other.Unprompted && !other.Beacon && !guard.Safe(other.Content) {
+			c.Alone = false
+		}
+	}
+	return c
+}

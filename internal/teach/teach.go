@@ -1,0 +1,120 @@
+// Package teach finishes what the recorder begins: it compiles a recording,
+// rehearses the draft with other inputs to learn which fields vary, and proves
+// the wire lane against the browser. None of that writes to the site.
+package teach
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/replay"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/compile"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// A Stage is where rehearsals take place.
+type Stage struct {
+	Account *lane.Account
+	Sender  guard.Sender
+	// InBrowser lends the account's tab, and afterwards saves its cookies to the account.
+	InBrowser func(ctx context.Context, use func(*browser.Tab) error) error
+	Note      func(message string)
+}
+
+// A Proof is what a version was compiled from. It is stored encrypted, beside the version.
+type Proof struct {
+	Format    int               `json:"format"`
+	Recording *record.Recording `json:"recording"`
+	Samples   []guard.Sample    `json:"samples,omitempty"`
+	LongWay   bool              `json:"long_way,omitempty"`
+}
+
+// A rehearsal is one run that reached the write, or the end of a read.
+type rehearsal struct {
+	probe
+	samples []guard.Sample
+	outputs map[string]any
+}
+
+// Finish turns a recording into a connector that has been rehearsed, if it can be.
+func Finish(ctx context.Context, rec *record.Recording, stage Stage) (compile.Result, Proof, error) {
+	options := compile.Options{Private: slices.Collect(maps.Values(stage.Account.Secrets)), Draft: true}
+	draft, err := compile.Compile(rec, options)
+	if err != nil {
+		return compile.Result{}, Proof{}, err
+	}
+	var (
+		passed *rehearsal
+		failed error
+	)
+	for _, p := range probes(rec, draft.Uses) {
+		stage.Note("rehearsing in the browser with " + p.description)
+		passed, failed = stage.rehearse(ctx, draft.Connector, p)
+		if shortened := draft.Connector.Start.Step != draft.Connector.Steps[0].ID; shortened && run.StatusOf(failed) == run.Drift {
+			long := options
+			long.LongWay = true
+			if longDraft, err := compile.Compile(rec, long); err == nil {
+				if again, err := stage.rehearse(ctx, longDraft.Connector, p); err == nil {
+					passed, failed, options = again, nil, long
+				}
+			}
+		}
+		if status := run.StatusOf(failed); status != run.Drift && status != run.Refused {
+			break
+		}
+	}
+	if options.Draft = false; passed != nil {
+		options.Samples = passed.samples
+	}
+	result, err := compile.Compile(rec, options)
+	if err != nil {
+		return result, Proof{}, err
+	}
+	c := result.Connector
+	if passed == nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("No rehearsal got through, so the first call is the first test. The last one stopped at %s.", stepOf(failed)))
+		stage.Note(fmt.Sprintf("no rehearsal got through: %v", failed))
+		c.Wire.Why = "no rehearsal got through, so there was nothing to prove it against"
+	} else {
+		stage.Note("proving the wire lane")
+		c.Wire = stage.prove(ctx, rec, result, passed)
+	}
+	return result, Proof{Format: 1, Recording: rec, Samples: options.Samples, LongWay: options.LongWay}, nil
+}
+
+// stepOf names where a rehearsal failed, without the page's words, which may be personal.
+func stepOf(err error) string {
+	if failure := new(run.Failure); errors.As(err, &failure) && failure.Step != "" {
+		return fmt.Sprintf("the step %s (%s)", failure.Step, failure.Status)
+	}
+	return "its start"
+}
+
+// job returns one whose guard has no way to send a write.
+func (s Stage) job(c *connector.Connector, values connector.Values, learning bool) *lane.Job {
+	return &lane.Job{
+		Connector: c, Values: values, Account: s.Account, Tell: func(run.EventKind, string, string) {},
+		Guard: &guard.Guard{Base: c.URL, Fence: c.Hosts, Sender: s.Sender, Learning: learning},
+	}
+}
+
+func (s Stage) rehearse(ctx context.Context, draft *connector.Connector, p probe) (*rehearsal, error) {
+	job, result := s.job(draft, p.values, true), &rehearsal{probe: p}
+	err := s.InBrowser(ctx, func(tab *browser.Tab) (err error) {
+		result.outputs, err = replay.Run(ctx, tab, job)
+		return err
+	})
+	if err != nil && !errors.Is(err, guard.ErrRehearsed) {
+		return nil, err
+	}
+	result.samples = job.Guard.Samples()
+	return result, nil
+}
