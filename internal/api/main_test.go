@@ -103,7 +103,7 @@ func (f *fixture) check(t *testing.T, exchanges ...exchange) (body []byte) {
 		}
 		for _, text := range e.has {
 			if !strings.Contains(reply.String(), text) {
-				t.Errorf("%s: the reply lacks %s\n%.2000s", e.route, text, reply.String())
+				t.Errorf("%s: the reply lacks %s\n%.4000s", e.route, text, reply.String())
 			}
 		}
 		for _, text := range e.lacks {

@@ -63,7 +63,7 @@ type callInput struct {
 	Account   string `query:"account" doc:"The default is the connector's."`
 	Rehearse  bool   `query:"rehearse" doc:"Check the write and do not send it."`
 	Heal      bool   `query:"heal" doc:"False forbids a repair. No call repairs a connector at present."`
-	Key       string `header:"Idempotency-Key" maxLength:"1024" doc:"Calls with the same key and inputs share one run."`
+	Key       string `header:"Idempotency-Key" doc:"Calls with the same key and inputs share one run."`
 	Payload
 }
 
@@ -156,17 +156,28 @@ func (s *server) finish(ctx context.Context, p play, watch func(run.Event)) resu
 	// before its run began shows that nothing was written.
 	f, id := expected(err), runID.Load()
 	if f == nil || (id != nil && !p.harmless) {
-		s.Log.ErrorContext(ctx, "a run ended in an internal error", "error", err)
-		f = fail(run.Unavailable, "Clickwright met an internal error, and sent no write: its log has the cause")
-		if !p.harmless {
-			f = fail(run.Unknown, "Clickwright met an internal error, and cannot tell whether a write left: check the site before calling again")
-			f.Wrote = run.Maybe
-		}
+		f = s.unsure(ctx, p, err)
 	}
 	if id != nil {
 		f.RunID = *id
 	}
 	return result{answer: f.Answer, body: f, code: f.code}
+}
+
+// unsure is the answer to an error that leaves the run's end untold.
+func (s *server) unsure(ctx context.Context, p play, err error) *failure {
+	// A call that waits on another with its key can be cancelled while that one writes.
+	cause := "the request was cancelled before its answer was known"
+	if ctx.Err() == nil || !errors.Is(err, context.Canceled) {
+		cause = "Clickwright met an internal error, whose cause is in its log"
+		s.Log.ErrorContext(ctx, "a run ended in an internal error", "error", err)
+	}
+	if p.harmless {
+		return fail(run.Unavailable, "%s: no write was sent", cause)
+	}
+	f := fail(run.Unknown, "%s: a write may have left, so check the site before calling again", cause)
+	f.Wrote = run.Maybe
+	return f
 }
 
 // guarded turns a panic into an error, since a dropped connection invites the caller to try again.
