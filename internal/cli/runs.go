@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func (c *cli) runsCommand() *cobra.Command {
-	var connectorID, status, before, screenshot string
+	var connectorID, status, before, screenshot, picture string
 	var limit int
 	command := &cobra.Command{
 		Use:   "runs [RUN]",
@@ -22,11 +23,13 @@ func (c *cli) runsCommand() *cobra.Command {
 		Long:  "List runs, the newest first, or show one with its steps. A run that is under way is followed to its end.",
 		Args:  takes(0, 1), ValidArgsFunction: c.completing(completeRuns),
 		RunE: c.connected(func(ctx context.Context, server *client, args []string) error {
-			if len(args) == 1 {
-				return c.showRun(ctx, server, args[0], screenshot)
-			}
-			if screenshot != "" {
-				return usage("--screenshot needs a run: clickwright runs RUN --screenshot FILE")
+			switch {
+			case len(args) == 1 && screenshot != "":
+				return c.saveScreenshot(ctx, server, args[0], picture, screenshot)
+			case screenshot != "" || picture != "":
+				return usage("the form is: clickwright runs RUN --screenshot FILE [--artifact NAME]")
+			case len(args) == 1:
+				return c.showRun(ctx, server, args[0])
 			}
 			route := "/api/runs" + query("connector", connectorID, "status", status, "before", before, "limit", strconv.Itoa(limit))
 			runs, err := get[[]run.Run](ctx, server, route)
@@ -39,6 +42,7 @@ func (c *cli) runsCommand() *cobra.Command {
 	flags.StringVar(&before, "before", "", "list only what is older than this `run`")
 	flags.IntVar(&limit, "limit", 20, "how many to list")
 	flags.StringVar(&screenshot, "screenshot", "", "save the run's screenshot as this `file`")
+	flags.StringVar(&picture, "artifact", "", "the `name` of the screenshot to save (default that of the failure)")
 	statuses := []string{string(run.Running)}
 	for _, outcome := range run.Outcomes {
 		statuses = append(statuses, string(outcome.Status))
@@ -64,14 +68,11 @@ func (c *cli) showRuns(runs []run.Run) {
 	c.out.table("", rows)
 }
 
-func (c *cli) showRun(ctx context.Context, server *client, id, screenshot string) error {
+func (c *cli) showRun(ctx context.Context, server *client, id string) error {
 	route := path("api", "runs", id)
 	r, err := get[run.Run](ctx, server, route)
 	if err != nil {
 		return err
-	}
-	if screenshot != "" {
-		return c.saveScreenshot(ctx, server, r, screenshot)
 	}
 	if c.json {
 		c.out.json(r)
@@ -100,10 +101,13 @@ func (c *cli) showRun(ctx context.Context, server *client, id, screenshot string
 	return nil
 }
 
-func (c *cli) saveScreenshot(ctx context.Context, server *client, r run.Run, file string) error {
-	name := screenshotOf(r)
-	if name == "" {
-		return usage("run %s has no screenshot: one is taken only where a page was open in the browser", r.ID)
+func (c *cli) saveScreenshot(ctx context.Context, server *client, id, name, file string) error {
+	r, err := get[run.Run](ctx, server, path("api", "runs", id))
+	if err == nil && name == "" {
+		name, err = screenshotOf(r)
+	}
+	if err != nil {
+		return err
 	}
 	picture, err := server.bytes(ctx, http.MethodGet, path("api", "runs", r.ID, "artifacts", name), nil)
 	if err != nil {
@@ -117,16 +121,13 @@ func (c *cli) saveScreenshot(ctx context.Context, server *client, r run.Run, fil
 	return result(c, saved, nil, func(map[string]string) { c.out.linef("Saved %v", file) })
 }
 
-// screenshotOf names the picture of the failure, or else the run's last picture.
-func screenshotOf(r run.Run) (name string) {
-	if r.Answer != nil && r.Answer.Screenshot != "" {
-		return filepath.Base(r.Answer.Screenshot)
+// screenshotOf names the picture of the failure. A teach has one for each step, and none is more its own than another.
+func screenshotOf(r run.Run) (string, error) {
+	switch {
+	case r.Answer != nil && r.Answer.Screenshot != "":
+		return filepath.Base(r.Answer.Screenshot), nil
+	case len(r.Artifacts) == 0:
+		return "", usage("run %s has no screenshot: one is taken when teaching, and when a step fails in the browser", r.ID)
 	}
-	for _, artifact := range r.Artifacts {
-		switch filepath.Ext(artifact) {
-		case ".png", ".jpg", ".jpeg", ".webp":
-			name = artifact
-		}
-	}
-	return name
+	return "", usage("run %s did not fail on a page: choose with --artifact among %s", r.ID, strings.Join(r.Artifacts, ", "))
 }

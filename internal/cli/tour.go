@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -124,7 +125,7 @@ func (t *tour) invite(write app.Taught) error {
 	if err != nil {
 		return err
 	}
-	t.Curl = fmt.Sprintf("curl %s%s -H 'Authorization: Bearer %s' -d '%s'", t.URL, write.Path, t.Token, strings.ReplaceAll(string(body), "'", `'\''`))
+	t.Curl = fmt.Sprintf("curl %s%s -H 'Authorization: Bearer %s' -d %s", t.URL, write.Path, t.Token, shellQuote(string(body)))
 	if t.cli.json {
 		t.cli.out.json(t)
 		return nil
@@ -132,8 +133,20 @@ func (t *tour) invite(write app.Taught) error {
 	t.say.heading("Your turn, in another terminal")
 	t.say.linef("  %v\n", t.Curl)
 	t.say.linef("  export %v=%v %v=%v", urlVariable, t.URL, tokenVariable, t.Token)
-	t.say.linef("  clickwright call demo-%v query=CW-\n  clickwright show %v\n", readLesson, write.ID)
+	t.say.linef("  %v call demo-%v query=CW-\n  %v show %v\n", program(), readLesson, program(), write.ID)
 	t.say.linef("See the invoices at %v: sign in as %v with %v.", styled{strong, t.Portal}, t.Username, t.Password)
 	t.say.linef("Press Ctrl-C to stop.")
 	return nil
 }
+
+// program is how a shell reaches this program, which `go run` leaves off the PATH.
+func program() string {
+	const name = "clickwright"
+	self, err := os.Executable()
+	if _, missing := exec.LookPath(name); missing == nil || err != nil {
+		return name
+	}
+	return shellQuote(self)
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
