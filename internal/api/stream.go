@@ -47,7 +47,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, who caller, 
 func (s *server) cancelStream(_ context.Context, who caller, in *idInput) (*struct{}, error) {
 	found, _ := s.streams.Load(in.ID)
 	open, ok := found.(openStream)
-	if !ok || open.owner != who.Principal {
+	if !ok || open.owner.Scope != who.Scope || open.owner.Name != who.Name || open.owner.Token != who.Token {
 		f := fail(run.Invalid, "this server has no such stream: it may have ended")
 		f.code = http.StatusNotFound
 		return nil, f

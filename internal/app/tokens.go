@@ -14,9 +14,9 @@ var ErrBadToken = errors.New("the token is not valid")
 
 var (
 	// Administrator is who the first token stands for.
-	Administrator = run.Principal{Scope: run.DefaultScope, Name: "admin"}
+	Administrator = run.Principal{Scope: run.DefaultScope, Name: "admin", Role: run.Administrator}
 	// Local is whoever opens the data folder itself. It needs no token, as it can read the key.
-	Local = run.Principal{Scope: run.DefaultScope, Name: "local"}
+	Local = run.Principal{Scope: run.DefaultScope, Name: "local", Role: run.Administrator}
 )
 
 // NewToken returns a token that nobody can guess.
