@@ -6,7 +6,11 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
+	"net"
+	"os"
 	"sync"
 
 	"github.com/clickwright/clickwright/internal/browser"
@@ -23,14 +27,23 @@ type App struct {
 	store    *store.Store
 	box      *secrets.Box
 	log      *slog.Logger
+	dialer   *guard.Dialer
 	browsers browser.Pool
 	sender   *guard.HTTP
 	// queues holds a channel with room for one for each account, so that this process's calls take their turns in order.
 	queues sync.Map
+
+	gateway   gatewayState
+	limits    limitState
+	telemetry telemetryState
 }
 
 // Open opens the data folder, and makes it if there is none. The browser starts when it is first needed.
 func Open(ctx context.Context, dir string, log *slog.Logger) (*App, error) {
+	ceiling, err := guard.ParseCeiling(os.Getenv("TARGET_ALLOWED_HOSTS"))
+	if err != nil {
+		return nil, fmt.Errorf("TARGET_ALLOWED_HOSTS: %w", err)
+	}
 	if err := store.MakeFolder(dir); err != nil {
 		return nil, err
 	}
@@ -42,12 +55,24 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &App{store: db, box: box, log: log, sender: guard.NewHTTP()}, nil
+	a := &App{store: db, box: box, log: log, dialer: &guard.Dialer{Ceiling: ceiling}}
+	a.sender, a.browsers.Dial = guard.NewHTTP(a.dialer), a.dialer.Dial
+	if err := errors.Join(a.openGateway(ctx, dir), a.openLimits(), a.openTelemetry(ctx)); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+// Listening tells the app where its own server is, so that no lesson or page can be led there.
+func (a *App) Listening(address net.Addr) {
+	if tcp, ok := address.(*net.TCPAddr); ok {
+		a.dialer.Listening(tcp.AddrPort())
+	}
 }
 
 // Close ends the browser and closes the store.
 func (a *App) Close() error {
 	a.browsers.Close()
 	a.sender.Close()
-	return a.store.Close()
+	return errors.Join(a.closeTelemetry(), a.store.Close())
 }

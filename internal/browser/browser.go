@@ -10,6 +10,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"net"
 	"os"
 	"sync"
 	"time"
@@ -28,6 +29,8 @@ type Browser struct {
 	Version   string
 	userAgent string
 
+	dial    Dial
+	relay   *relay
 	process *process
 	conn    *conn
 	stop    sync.Once
@@ -43,18 +46,26 @@ type Browser struct {
 // Headful reports whether the user asked to see the window.
 func Headful() bool { return os.Getenv("HEADFUL") == "1" }
 
-// Launch finds Chromium and starts it.
-func Launch(ctx context.Context) (*Browser, error) {
+// Launch finds Chromium and starts it. It makes its connections with dial, which may be nil to allow all.
+func Launch(ctx context.Context, dial Dial) (*Browser, error) {
+	if dial == nil {
+		dial = new(net.Dialer).DialContext
+	}
 	path, err := Find(Headful())
+	if err != nil {
+		return nil, err
+	}
+	relay, err := startRelay(dial)
 	if err != nil {
 		return nil, err
 	}
 	process, err := startProcess(path, Headful())
 	if err != nil {
+		relay.close()
 		return nil, err
 	}
 	b := &Browser{
-		process: process, conn: newConn(process.pipes), changed: make(chan struct{}),
+		dial: dial, relay: relay, process: process, conn: newConn(process.pipes), changed: make(chan struct{}),
 		tabs: map[string]*Tab{}, sessions: map[string]*session{}, frames: map[string]*frame{},
 	}
 	go b.conn.listen(b.onEvent)
@@ -95,6 +106,12 @@ func (b *Browser) Close() {
 	b.stop.Do(func() {
 		b.process.stop()
 		<-b.conn.closed
+		b.relay.close()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, tab := range b.tabs {
+			tab.socketRelay.close()
+		}
 	})
 }
 

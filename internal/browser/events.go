@@ -49,6 +49,10 @@ func (b *Browser) onEvent(sessionID, method string, data []byte) {
 		b.onPaused(data)
 		return
 	}
+	if method == "Network.webSocketCreated" || method == "Network.webSocketFrameSent" {
+		b.onSocket(sessionID, method, data)
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := b.sessions[sessionID]

@@ -67,7 +67,10 @@ func (r *Request) Fulfil(status int, header http.Header, body []byte) {
 func (t *Tab) SetGate(gate Gate) {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
-	t.gate = gate
+	if t.gate = gate; gate == nil {
+		t.sockets = Sockets{}
+		t.socketRelay.hangUp()
+	}
 }
 
 func (b *Browser) onPaused(data []byte) {

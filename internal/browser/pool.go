@@ -11,6 +11,9 @@ const maxIdleTabs = 16
 // A Pool keeps one browser running, and a tab in it for each key. Its zero
 // value is ready, and starts the browser when it is first needed.
 type Pool struct {
+	// Dial is passed to [Launch].
+	Dial Dial
+
 	mu      sync.Mutex
 	browser *Browser
 	idle    []idleTab // least recently used first
@@ -38,7 +41,7 @@ func (p *Pool) Browser(ctx context.Context) (*Browser, error) {
 	}
 	p.idle = nil
 	var err error
-	p.browser, err = Launch(ctx)
+	p.browser, err = Launch(ctx, p.Dial)
 	return p.browser, err
 }
 

@@ -31,6 +31,7 @@ func flags(profile string, window bool) []string {
 		"--no-first-run", "--no-default-browser-check", "--enable-automation", "--mute-audio",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions",
 		"--disable-breakpad", "--disable-dev-shm-usage", "--disable-quic", "--disable-popup-blocking",
+		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--lang=" + Language, "--accept-lang=" + Language + ",en", "--password-store=basic", "--use-mock-keychain",
 		// A page kept in the back-forward cache could send later what it was not let send now, and a

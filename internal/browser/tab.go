@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -17,18 +18,21 @@ type Tab struct {
 	// Stamp is for the tab's user, to note which saved state the tab holds.
 	Stamp string
 
-	browser *Browser
-	id      string
+	browser     *Browser
+	id          string
+	socketRelay *relay
 
 	// The browser's lock guards the rest.
-	windows  []*frame
-	arrivals int // of documents in windows
-	loads    map[string]*Load
-	stirred  time.Time
-	gate     Gate
-	answer   DialogAnswer
-	dialogs  []Dialog
-	broken   bool
+	windows    []*frame
+	arrivals   int // of documents in windows
+	loads      map[string]*Load
+	stirred    time.Time
+	gate       Gate
+	sockets    Sockets
+	socketURLs map[string]string
+	answer     DialogAnswer
+	dialogs    []Dialog
+	broken     bool
 }
 
 // A Dialog is an alert, a confirm or a prompt that a page raised.
@@ -45,16 +49,24 @@ type DialogAnswer struct {
 
 // NewTab opens a blank window in a new context. It sends nothing until it has a gate.
 func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
-	var made struct{ BrowserContextID string }
-	if err := b.conn.call(ctx, "", "Target.createBrowserContext", nil, &made); err != nil {
+	t := &Tab{browser: b, loads: map[string]*Load{}, socketURLs: map[string]string{}}
+	var err error
+	if t.socketRelay, err = startRelay(t.dialSocket); err != nil {
 		return nil, err
 	}
-	t := &Tab{browser: b, id: made.BrowserContextID, loads: map[string]*Load{}}
+	var made struct{ BrowserContextID string }
+	// Chromium sends WebSockets, and only those, to the proxy that is named for no scheme.
+	proxies := fmt.Sprintf("http=%s;https=%[1]s;socks=%s", b.relay.url(), t.socketRelay.url())
+	if err := b.conn.call(ctx, "", "Target.createBrowserContext", params{"proxyServer": proxies, "proxyBypassList": "<-loopback>"}, &made); err != nil {
+		t.socketRelay.close()
+		return nil, err
+	}
+	t.id = made.BrowserContextID
 	b.mu.Lock()
 	b.tabs[t.id] = t
 	b.mu.Unlock()
 	b.conn.send("", "Browser.setDownloadBehavior", params{"behavior": "deny", "browserContextId": t.id})
-	err := b.conn.call(ctx, "", "Target.createTarget", params{"url": "about:blank", "browserContextId": t.id}, nil)
+	err = b.conn.call(ctx, "", "Target.createTarget", params{"url": "about:blank", "browserContextId": t.id}, nil)
 	if err == nil {
 		err = b.await(ctx, func() bool { return len(t.windows) > 0 && t.windows[0].context != "" })
 	}
@@ -74,6 +86,7 @@ func (t *Tab) Close() {
 	maps.DeleteFunc(b.frames, func(_ string, f *frame) bool { return f.tab == t })
 	b.wake()
 	b.mu.Unlock()
+	t.socketRelay.close()
 	b.conn.send("", "Target.disposeBrowserContext", params{"browserContextId": t.id})
 }
 
@@ -107,13 +120,16 @@ func (t *Tab) blank() {
 	t.broken = t.broken || err != nil
 	t.dialogs, t.answer = nil, DialogAnswer{}
 	clear(t.loads)
+	clear(t.socketURLs)
 	maps.DeleteFunc(b.frames, func(_ string, f *frame) bool { return f.tab == t && !slices.Contains(t.windows, f) })
 }
 
-// A NavigationError is Chromium's reason for not opening a URL, such as net::ERR_CONNECTION_REFUSED.
-type NavigationError string
+// A NavigationError is why a URL was not opened: the dial's error, or Chromium's word such as net::ERR_EMPTY_RESPONSE.
+type NavigationError struct{ Cause error }
 
-func (e NavigationError) Error() string { return string(e) }
+func (e NavigationError) Error() string { return e.Cause.Error() }
+
+func (e NavigationError) Unwrap() error { return e.Cause }
 
 // Navigate opens the URL in the current window, and returns when its document has arrived.
 func (t *Tab) Navigate(ctx context.Context, url string) error {
@@ -127,7 +143,7 @@ func (t *Tab) Navigate(ctx context.Context, url string) error {
 		return err
 	}
 	if result.ErrorText != "" {
-		return NavigationError(result.ErrorText)
+		return NavigationError{t.browser.whyFailed(url, result.ErrorText)}
 	}
 	if result.LoaderID == "" { // only the fragment changed
 		return nil

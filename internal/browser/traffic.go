@@ -14,8 +14,8 @@ type Load struct {
 	Status int    // 0 until the reply begins
 	Header http.Header
 	Done   bool
-	// Failure is Chromium's reason, such as net::ERR_CONNECTION_RESET.
-	Failure string
+	// Failure is why it got no reply, unless it was dropped or given up.
+	Failure error
 
 	kind    string
 	frame   string
@@ -122,7 +122,9 @@ func (t *Tab) onTraffic(s *session, method string, data []byte) bool {
 		load.URL, load.Status, load.Header, load.session = e.Response.URL, e.Response.Status, headerOf(e.Response.Headers), s.id
 		load.Done = e.Response.MimeType == "text/event-stream"
 	default:
-		load.Done, load.Failure = true, e.ErrorText
+		if load.Done = true; e.ErrorText != "" && e.ErrorText != "net::ERR_ABORTED" {
+			load.Failure = t.browser.whyFailed(load.URL, e.ErrorText)
+		}
 	}
 	t.stirred = time.Now()
 	return true

@@ -83,7 +83,7 @@ func checkBrowser(ctx context.Context) []finding {
 	if err != nil {
 		return []finding{found("browser", err, "")}
 	}
-	started, err := browser.Launch(ctx)
+	started, err := browser.Launch(ctx, nil)
 	if err != nil {
 		return []finding{found("browser", err, "")}
 	}

@@ -21,6 +21,10 @@ type Job struct {
 	Guard     *guard.Guard
 	// Tell is given each event. It must be safe to call from any goroutine.
 	Tell func(kind run.EventKind, step, message string)
+	// KeepPage, if set, is given the HTML of the page on which the job failed.
+	KeepPage func(html string)
+	// PasswordSent is set by the lane if a password or a code has left and not signed in. The job must then not be tried again.
+	PasswordSent bool
 }
 
 // Steps returns the job's steps, with repeated blocks unrolled, from the one at which a call starts.
@@ -101,9 +105,4 @@ func (a *Account) Holds(text string) bool {
 func Rejection(a *Account) *run.Failure {
 	return run.Fail(run.SignIn, "the site turned the account %s down (%s). It is not tried again until its secrets are set anew: clickwright account set %s",
 		a.Name, strings.TrimSuffix(a.Rejected, "."), a.Name)
-}
-
-// Unreachable is the failure of a request that got no reply.
-func Unreachable(address string, why any) *run.Failure {
-	return run.Fail(run.Unavailable, "%s could not be reached: %v", guard.Segments(address)[0], why)
 }

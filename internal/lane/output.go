@@ -106,5 +106,7 @@ func Choose(wanted string, labels []string) (int, *run.Failure) {
 			seen += fmt.Sprintf("; the closest are %q", closest)
 		}
 	}
-	return 0, run.Mismatch(run.Refused, "one option "+guard.Quote(wanted), seen)
+	failure := run.Mismatch(run.Refused, "one option "+guard.Quote(wanted), seen)
+	failure.Offered = append([]string{}, labels...)
+	return 0, failure
 }

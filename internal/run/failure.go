@@ -18,6 +18,10 @@ type Failure struct {
 	Complete   bool   // Message already says what to do next
 	Problems   []Problem
 	RetryAfter time.Duration
+	// Passing says that the cause is an outage or a rate limit, which a later try may not meet.
+	Passing bool
+	// Offered are the rows or options that the page has in place of one that it lacks. It is nil for any other failure.
+	Offered []string
 }
 
 // A Problem is one bad field of a request, or one mistake in a file.

@@ -2,21 +2,6 @@ package run
 
 import "time"
 
-// A Scope is the project, in its organisation, that owns a row.
-type Scope struct {
-	Org     string
-	Project string
-}
-
-// DefaultScope owns everything on a single machine.
-var DefaultScope = Scope{Org: "default", Project: "default"}
-
-// A Principal is who asks for a use case.
-type Principal struct {
-	Scope
-	Name string
-}
-
 // A Kind is what a run was for.
 type Kind string
 
@@ -25,6 +10,7 @@ const (
 	Teach     Kind = "teach"
 	Call      Kind = "call"
 	Rehearsal Kind = "rehearsal"
+	Canary    Kind = "canary"
 )
 
 // A Run is one teach, call or rehearsal.
@@ -60,6 +46,8 @@ type Answer struct {
 	Screenshot   string         `json:"screenshot,omitempty" doc:"The path of the page's picture at the failure."`
 	Problems     []Problem      `json:"problems,omitempty"`
 	RetryAfter   int            `json:"retry_after,omitempty" doc:"Seconds."`
+	ApprovalID   string         `json:"approval_id,omitempty"`
+	Settled      *Settlement    `json:"settled,omitempty" doc:"How a run that was unknown came to be known."`
 	RunID        string         `json:"run_id,omitempty"`
 	Version      string         `json:"version,omitempty"`
 	Lane         Lane           `json:"lane,omitempty"`

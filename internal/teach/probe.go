@@ -22,6 +22,7 @@ const awkward = ` Zoë & "Łódź" <b>+1=2% 請 and a Longer tail`
 type probe struct {
 	description string
 	values      connector.Values
+	awkward     bool
 	// kept names the inputs that have the lesson's value though another was wanted.
 	kept []string
 }
@@ -30,7 +31,7 @@ type probe struct {
 func probes(rec *record.Recording, uses map[string]*compile.Use) []probe {
 	var all []probe
 	for round, description := range []string{"awkward values", "other values", "other values for the same record", "the lesson's values"} {
-		p := probe{description: description, values: connector.Values{}}
+		p := probe{description: description, values: connector.Values{}, awkward: round == 0}
 		for i, input := range rec.Lesson.Inputs {
 			use := uses[input.Name]
 			value, wanted := input.Text, true

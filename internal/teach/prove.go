@@ -73,7 +73,7 @@ func needsScripts(steps []connector.Step) string {
 	writes := 0
 	for _, step := range steps {
 		for _, shape := range step.Requests {
-			if !shape.Optional && (!step.Navigates || len(step.Requests) > 1 || (shape.Class == connector.Read && shape.Method == "GET")) {
+			if shape.Method == guard.Socket || !shape.Optional && (!step.Navigates || len(step.Requests) > 1 || (shape.Class == connector.Read && shape.Method == "GET")) {
 				return fmt.Sprintf("a script sends %s %s at the step %s", shape.Method, shape.URL, step.ID)
 			}
 			if at := slices.IndexFunc(shape.Fields, func(field connector.Field) bool { return field.From == connector.FromScript }); at >= 0 {

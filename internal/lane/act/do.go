@@ -179,3 +179,9 @@ func (h *Hands) Rejection(done Done) *run.Failure {
 	}
 	return nil
 }
+
+// Usable returns nil if the element could be clicked now, or else an error that is [Pending].
+func (h *Hands) Usable(ctx context.Context, spot Spot) error {
+	_, err := h.aim(ctx, spot, false)
+	return err
+}

@@ -2,6 +2,7 @@ package act
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,8 @@ type Matches struct {
 	Handles []int
 	// Parts are those of the selector that apply within Doc.
 	Parts []string
+
+	elements []match.Element
 }
 
 // document returns that of the window, or of the frame, once its scripts have run.
@@ -151,7 +154,7 @@ func (h *Hands) Candidates(ctx context.Context, target connector.Target) (found 
 		return found, err
 	}
 	for _, el := range match.Pick(target, h.Values, elements) {
-		found.Handles = append(found.Handles, el.Handle)
+		found.Handles, found.elements = append(found.Handles, el.Handle), append(found.elements, el)
 	}
 	return found, nil
 }
@@ -167,27 +170,47 @@ func (h *Hands) Find(ctx context.Context, target connector.Target) (Spot, error)
 		return Spot{}, err
 	}
 	status := run.Drift
-	if bound := match.Bound(target); len(bound) > 0 && len(found.Handles) != 1 {
-		if offered, err := h.offersOthers(ctx, target, bound); err != nil {
+	var others []string
+	if len(match.Bound(target)) > 0 && len(found.Handles) != 1 {
+		if others, err = h.others(ctx, target); err != nil {
 			return Spot{}, err
-		} else if offered {
+		} else if others != nil {
 			status = run.Refused
 		}
 	}
-	return h.only(ctx, found, match.Fill(target, h.Values).String(), status)
+	spot, err := h.only(ctx, found, match.Fill(target, h.Values).String(), status)
+	if failure := new(run.Failure); errors.As(err, &failure) {
+		failure.Offered = others
+	}
+	return spot, err
 }
 
-// offersOthers reports whether the page is as it was taught but for the input: it has other rows, or says that it has none.
-func (h *Hands) offersOthers(ctx context.Context, target connector.Target, bound []connector.Evidence) (bool, error) {
+// others returns what the page offers in place of the target's input. It is nil unless
+// the page is as it was taught but for that: it has other rows, or says that it has none.
+func (h *Hands) others(ctx context.Context, target connector.Target) ([]string, error) {
+	bound := match.Bound(target)
 	target.By = slices.DeleteFunc(slices.Clone(target.By), func(by connector.Evidence) bool {
 		return slices.Contains(bound, by) || by == connector.ByNth
 	})
-	others, err := h.Candidates(ctx, target)
-	if err != nil || len(others.Handles) > 0 {
-		return true, err
+	found, err := h.Candidates(ctx, target)
+	if err != nil {
+		return nil, err
 	}
-	signs, err := h.Signs(ctx)
-	return lane.ShowsEmpty(signs, nil), err
+	others := []string{}
+	for _, el := range found.elements {
+		if bound[0] != connector.ByRow {
+			others = append(others, match.Value(el.Target, bound[0]))
+		} else if at := slices.IndexFunc(el.Cells, func(cell match.Cell) bool { return cell.Column == target.Row.Column }); at >= 0 {
+			others = append(others, el.Cells[at].Text)
+		}
+	}
+	if len(others) > 0 {
+		return others, nil
+	}
+	if signs, err := h.Signs(ctx); err != nil || !lane.ShowsEmpty(signs, nil) {
+		return nil, err
+	}
+	return others, nil
 }
 
 // Focused returns the element that keys go to.

@@ -3,8 +3,10 @@ package act
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,9 +82,15 @@ func (h *Hands) Cells(ctx context.Context, list *connector.List) (lane.Cells, er
 			columns[i]["parts"] = match.Selector(column.Selector, h.Values)
 		}
 	}
-	var cells lane.Cells
-	err = found.Doc.Call(ctx, &cells, "readRows", found.Handles, columns)
-	return cells, err
+	var swept struct {
+		Rows    lane.Cells
+		Missing int
+	}
+	err = found.Doc.Call(ctx, &swept, "sweep", found.Parts, columns, list.Next != nil)
+	if err == nil && swept.Missing > 0 {
+		return nil, Unlikely(run.Mismatch(run.Drift, fmt.Sprintf("the %d rows that the list says it has", len(swept.Rows)+swept.Missing), strconv.Itoa(len(swept.Rows))))
+	}
+	return swept.Rows, err
 }
 
 // Page returns the rows that the page has now, or an error that is [Pending]. It returns none only where the page says so.
@@ -162,23 +170,23 @@ func (h *Hands) clickNext(ctx context.Context, next connector.Target) (more bool
 // Open loads the URL in the current window.
 func (h *Hands) Open(ctx context.Context, address string) error {
 	err := h.Tab.Navigate(ctx, address)
-	if failed := browser.NavigationError(""); errors.As(err, &failed) {
+	if failed := (browser.NavigationError{}); errors.As(err, &failed) {
 		// An error status with no page is the site's answer, which the gate has seen.
-		if failed == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || failed == "net::ERR_INVALID_AUTH_CREDENTIALS" {
+		if why := failed.Error(); why == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || why == "net::ERR_INVALID_AUTH_CREDENTIALS" {
 			return nil
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		return lane.Unreachable(address, string(failed))
+		return guard.Unreachable(address, failed)
 	}
 	return err
 }
 
 // Trouble returns the failure of a load that is no write, or nil if it has not failed.
 func Trouble(load browser.Load) *run.Failure {
-	if load.Status == 0 && load.Failure != "" && load.Failure != "net::ERR_ABORTED" {
-		return lane.Unreachable(load.URL, load.Failure)
+	if load.Status == 0 && load.Failure != nil {
+		return guard.Unreachable(load.URL, load.Failure)
 	}
 	return guard.Trouble(load.URL, load.Status, load.Header)
 }

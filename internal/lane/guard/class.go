@@ -30,6 +30,8 @@ type Circumstances struct {
 	Redraws bool
 	// Later says that a later step sends a form or a body, and Asks that the very next action does.
 	Later, Asks bool
+	// Filled says that a control has been filled before it.
+	Filled bool
 	// Safe is the lesson's own word on the step.
 	Safe *bool
 }
@@ -79,6 +81,16 @@ func Safe(c Content) bool {
 // NamesDeed reports whether a field of that name says what its request is for.
 func NamesDeed(field string) bool {
 	return slices.Contains([]string{"action", "act", "call", "do", "op", "cmd", "method", "_method", "operationName", "query"}, strings.TrimPrefix(field, "/"))
+}
+
+// SocketWrites reports whether a message that a step sent over a WebSocket is to be taken for a write.
+// Such pages send a message for every key and click, so the doubt goes only as far as a press that seems to save.
+func SocketWrites(c Circumstances) bool {
+	if c.Safe != nil {
+		return !*c.Safe
+	}
+	pressed := c.Action == connector.Click || c.Action == connector.Press
+	return pressed && !c.Search && !only(searching, c.Control) && !only(advancing, c.Control) && (c.Input || !c.Later || savingControl.MatchString(c.Control) && c.Filled)
 }
 
 // address is the path, and the words in which a request to a shared endpoint says what it is for.

@@ -25,3 +25,8 @@ func Outside(u *url.URL) *run.Failure {
 	}
 	return run.Fail(run.Blocked, "the site led to %s, which is not among the hosts; if it should be, add it to the lesson's hosts and teach again", u.Host)
 }
+
+// AllowsSocket reports whether a WebSocket may be opened to the host and port.
+func (f Fence) AllowsSocket(address string) bool {
+	return f.Allows(&url.URL{Scheme: "http", Host: address}) || f.Allows(&url.URL{Scheme: "https", Host: address})
+}

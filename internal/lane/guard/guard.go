@@ -94,31 +94,43 @@ func (g *Guard) Write(ctx context.Context, step string, shape *connector.Request
 	if failure := g.Inspect(step, shape, m, facts); failure != nil {
 		return nil, failure
 	}
-	w := &write{step: step, shown: Show(shape, m.Content())}
+	if err := g.begin(ctx, step, Show(shape, m.Content())); err != nil {
+		return nil, err
+	}
+	return g.send(context.WithoutCancel(ctx), m)
+}
+
+// Socket is the method of a write that goes over a WebSocket.
+const Socket = "SOCKET"
+
+// Unseen is for a write that cannot be paused. It is called before the action that
+// makes it, so a rehearsal ends one step earlier, and from then on the write may have left.
+func (g *Guard) Unseen(ctx context.Context, step string, shape *connector.Request) error {
+	return g.begin(ctx, step, &run.Request{Method: shape.Method, URL: shape.URL})
+}
+
+// begin returns nil once, for each step, and only after the write has been noted durably.
+func (g *Guard) begin(ctx context.Context, step string, shown *run.Request) (err error) {
 	g.mu.Lock()
-	again := slices.ContainsFunc(g.writes, func(earlier *write) bool { return earlier.step == step })
 	switch {
 	case g.Mark == nil:
-		g.held = w.shown
-	case !again && ctx.Err() == nil:
-		g.writes = append(g.writes, w)
+		g.held, err = shown, ErrRehearsed
+	case slices.ContainsFunc(g.writes, func(earlier *write) bool { return earlier.step == step }):
+		err = run.Fail(run.Drift, "the step's write has been sent already")
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	default:
+		g.writes = append(g.writes, &write{step: step, shown: shown})
 	}
-	begun := slices.Contains(g.writes, w)
 	g.mu.Unlock()
-	switch {
-	case g.Mark == nil:
-		return nil, ErrRehearsed
-	case again:
-		return nil, run.Fail(run.Drift, "the step's write has been sent already")
-	case !begun:
-		return nil, context.Cause(ctx)
+	if err != nil {
+		return err
 	}
-	ctx = context.WithoutCancel(ctx)
-	if err := g.Mark(ctx, step, w.shown); err != nil {
+	if err := g.Mark(context.WithoutCancel(ctx), step, shown); err != nil {
 		g.Void()
-		return nil, run.Fail(run.Unavailable, "the write was not sent, because it could not be noted first: %v", err)
+		return run.Fail(run.Unavailable, "the write was not sent, because it could not be noted first: %v", err)
 	}
-	return g.send(ctx, m)
+	return nil
 }
 
 // PassOn sends the last write to where a 307 or a 308 pointed.
@@ -145,7 +157,7 @@ func (g *Guard) send(ctx context.Context, m *Message) (*Reply, error) {
 	switch {
 	case errors.Is(err, ErrNotSent) && last.passes == 0:
 		last.void = true
-		return nil, run.Fail(run.Unavailable, "the site could not be reached: %v", err)
+		return nil, Unreachable(m.URL.String(), err)
 	case err != nil:
 		return nil, run.Fail(run.Unknown, "the reply was lost: %v", err)
 	}
@@ -193,6 +205,8 @@ func (g *Guard) Answer(err error) run.Answer {
 		return run.Answer{Status: run.OK, Wrote: run.Yes}
 	case err == nil:
 		return run.Answer{Status: run.OK, Wrote: run.No}
+	case errors.Is(err, ErrRehearsed) && g.held.Method == Socket:
+		return run.Answer{Status: run.Rehearsed, Wrote: run.No, Request: g.held, Message: "The write goes over a WebSocket, so the rehearsal stopped before the action that sends it, and did not see it."}
 	case errors.Is(err, ErrRehearsed):
 		return run.Answer{Status: run.Rehearsed, Wrote: run.No, Request: g.held}
 	}

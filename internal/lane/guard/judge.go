@@ -30,9 +30,9 @@ func Trouble(address string, status int, header http.Header) *run.Failure {
 	failure := run.Fail(run.Drift, "the site answered %s with %d %s", address, status, http.StatusText(status))
 	switch {
 	case status == http.StatusTooManyRequests:
-		failure.Status, failure.RetryAfter = run.Busy, retryAfter(header)
+		failure.Status, failure.Passing, failure.RetryAfter = run.Busy, true, cmp.Or(retryAfter(header), 5*time.Second)
 	case status >= 500 || status == http.StatusRequestTimeout:
-		failure.Status = run.Unavailable
+		failure.Status, failure.Passing, failure.RetryAfter = run.Unavailable, true, retryAfter(header)
 	case status == http.StatusForbidden:
 		failure.Status = run.Refused
 	}
@@ -47,7 +47,7 @@ func retryAfter(header http.Header) time.Duration {
 	if at, err := http.ParseTime(value); err == nil {
 		return min(max(time.Until(at), time.Second), 24*time.Hour)
 	}
-	return 5 * time.Second
+	return 0
 }
 
 // Judge reads the site's own reply to a write. It returns nil if that leaves the

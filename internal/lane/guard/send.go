@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/run"
 )
 
 const (
@@ -47,13 +47,11 @@ type Sender interface {
 // too, because Chromium sends a POST again when a reused connection dies.
 type HTTP struct{ kept, fresh *http.Transport }
 
-// NewHTTP returns a sender that honours the usual proxy variables.
-func NewHTTP() *HTTP {
+// NewHTTP returns a sender that connects through the dialer.
+func NewHTTP(dialer *Dialer) *HTTP {
 	transport := func() *http.Transport {
 		return &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 15 * time.Second, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true,
+			DialContext: dialer.Dial, TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true,
 		}
 	}
 	h := &HTTP{kept: transport(), fresh: transport()}
@@ -125,4 +123,14 @@ func (r *Reply) Text() (text, charsetName string) {
 	}
 	decoded, _ := encoding.NewDecoder().Bytes(r.Body)
 	return strings.TrimPrefix(string(decoded), "\uFEFF"), name
+}
+
+// Unreachable is the failure of a request that got no reply, or that the dialer would not make.
+func Unreachable(address string, why error) *run.Failure {
+	if refusal := new(run.Failure); errors.As(why, &refusal) {
+		return refusal
+	}
+	failure := run.Fail(run.Unavailable, "%s could not be reached: %v", Segments(address)[0], why)
+	failure.Passing = true
+	return failure
 }

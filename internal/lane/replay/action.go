@@ -77,6 +77,15 @@ func (p *player) try(ctx context.Context, step connector.Step, rest []connector.
 	if err != nil {
 		return err
 	}
+	if write := step.Write(); write != nil && write.Method == guard.Socket && p.unseen != step.ID {
+		if err := p.hands.Usable(ctx, spot); err != nil {
+			return err
+		}
+		if err := p.Guard.Unseen(ctx, step.ID, write); err != nil {
+			return err
+		}
+		p.unseen = step.ID
+	}
 	p.aftermath = nil
 	l.arrivals, l.windows, l.url = p.hands.Tab.Arrivals(), p.hands.Tab.Windows(), p.hands.URL()
 	p.gate.begin(&step)
@@ -153,6 +162,9 @@ func (p *player) refill(ctx context.Context) error {
 // awaitEffect waits for what the action did when it was taught: its write, its page and its other requests.
 func (p *player) awaitEffect(ctx context.Context, step connector.Step, rest []connector.Step, l *launch) error {
 	write := step.Write()
+	if write != nil && write.Method == guard.Socket {
+		write = nil // only the page can say what became of it
+	}
 	if write != nil {
 		if err := p.awaitWrite(ctx, write, l); err != nil {
 			return err

@@ -73,7 +73,7 @@ func (g *gate) decide(r *browser.Request) {
 	}
 	content := m.Content()
 	shape := g.step.Write()
-	awaited := shape != nil && g.write == nil
+	awaited := shape != nil && shape.Method != guard.Socket && g.write == nil
 	secret := g.hands.CarriesSecret(content)
 	switch {
 	case !g.job.Guard.Fence.Allows(m.URL), secret && !g.job.Account.Hosts.Allows(m.URL):

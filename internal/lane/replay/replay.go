@@ -33,6 +33,8 @@ type player struct {
 	filled []played
 	// skipped are the optional steps whose elements have not shown yet.
 	skipped []connector.Step
+	// unseen is the step whose write over a WebSocket has been noted.
+	unseen string
 	// stale is what the next extract read before the last action.
 	stale any
 	// aftermath is that of the last write, until the page has confirmed it or another action is taken.
@@ -52,6 +54,7 @@ func Run(ctx context.Context, tab *browser.Tab, job *lane.Job) (map[string]any, 
 	p := &player{Job: job, hands: act.New(tab, job.Account, job.Values)}
 	p.gate = &gate{ctx: ctx, halt: halt, job: job, hands: p.hands}
 	tab.SetGate(p.gate.decide)
+	tab.SetSockets(browser.Sockets{Allow: job.Guard.Fence.AllowsSocket})
 	defer func() {
 		halt(nil)
 		tab.SetGate(nil)
@@ -72,6 +75,13 @@ func Run(ctx context.Context, tab *browser.Tab, job *lane.Job) (map[string]any, 
 	if errors.Is(err, errSignedOut) {
 		job.Account.Session.SignedIn = false
 		err = run.Fail(run.SignIn, "the site asks to sign in, and this connector cannot get past that: teach it again, with the steps that sign in")
+	}
+	if err != nil && !errors.Is(err, guard.ErrRehearsed) && job.KeepPage != nil {
+		reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+		if html, err := p.hands.HTML(reading); err == nil {
+			job.KeepPage(html)
+		}
 	}
 	return p.outputs, err
 }

@@ -100,6 +100,7 @@ func (p *player) signIn(ctx context.Context) error {
 
 	err := p.playSignIn(ctx)
 	tried := len(held(p.gate, func() []string { return p.gate.credentials })) > 0
+	p.PasswordSent = tried && err != nil
 	switch status := run.StatusOf(err); {
 	case err == nil:
 		account.Session.SignedIn, p.signedIn = true, true

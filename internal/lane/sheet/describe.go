@@ -63,7 +63,7 @@ func (s *Sheet) ByID(id string) *html.Node {
 
 // Label returns the text that introduces a field or a value.
 func (s *Sheet) Label(n *html.Node) string {
-	if own := s.ownLabel(n); own != "" {
+	if own := s.ownLabel(n, false); own != "" {
 		return own
 	}
 	for at, depth := n, 0; at != nil && depth < 3; at, depth = at.Parent, depth+1 {
@@ -81,9 +81,11 @@ func (s *Sheet) Label(n *html.Node) string {
 	return ""
 }
 
-func (s *Sheet) ownLabel(n *html.Node) string {
+func (s *Sheet) ownLabel(n *html.Node, pictures bool) string {
 	if label := cmp.Or(s.labels[Attr(n, "id")], Closest(n, labelSelector)); label != nil && Kind(n) != "" {
-		return Text(label)
+		var text strings.Builder
+		writeText(&text, label, pictures)
+		return match.Collapse(text.String())
 	}
 	return ""
 }
@@ -96,7 +98,7 @@ func (s *Sheet) Name(n *html.Node) string {
 			referred = append(referred, Text(label))
 		}
 	}
-	if name := match.Collapse(cmp.Or(strings.Join(referred, " "), Attr(n, "aria-label"), s.ownLabel(n))); name != "" {
+	if name := match.Collapse(cmp.Or(strings.Join(referred, " "), Attr(n, "aria-label"), s.ownLabel(n, true))); name != "" {
 		return name
 	}
 	switch kind := Kind(n); {

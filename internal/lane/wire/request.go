@@ -40,6 +40,11 @@ func (v *visitor) message(method string, address *url.URL) *guard.Message {
 
 func (v *visitor) jar() jar { return jar{&v.Account.Session.Cookies} }
 
+func (v *visitor) receive(reply *guard.Reply) {
+	v.jar().take(reply.URL, reply.Header)
+	v.last = reply
+}
+
 func (v *visitor) withCookies(m *guard.Message) *guard.Message {
 	m.Header.Del("Cookie")
 	if cookies := v.jar().header(m.URL); cookies != "" {
@@ -106,9 +111,9 @@ func (v *visitor) read(ctx context.Context, m *guard.Message) (*guard.Reply, err
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
-		return nil, lane.Unreachable(m.URL.String(), err)
+		return nil, guard.Unreachable(m.URL.String(), err)
 	}
-	v.jar().take(m.URL, reply.Header)
+	v.receive(reply)
 	return reply, nil
 }
 
@@ -154,14 +159,14 @@ func (v *visitor) write(ctx context.Context, step string, shape *connector.Reque
 		return handOver("%v", err)
 	}
 	for err == nil && reply.PassesOn() {
-		v.jar().take(m.URL, reply.Header)
+		v.receive(reply)
 		m = moved(m, reply.Location())
 		reply, err = v.Guard.PassOn(ctx, v.withCookies(m))
 	}
 	if err != nil {
 		return err
 	}
-	v.jar().take(m.URL, reply.Header)
+	v.receive(reply)
 	if failure := v.Guard.Judge(reply); failure != nil {
 		return failure
 	}

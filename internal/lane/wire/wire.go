@@ -33,6 +33,7 @@ func handOver(format string, args ...any) error { return HandOver(fmt.Sprintf(fo
 type visitor struct {
 	*lane.Job
 	page    *page
+	last    *guard.Reply // which may be an error, and no page
 	facts   guard.Facts
 	focus   *html.Node
 	outputs map[string]any
@@ -46,6 +47,10 @@ type visitor struct {
 func Run(ctx context.Context, job *lane.Job) (map[string]any, error) {
 	v := &visitor{Job: job}
 	err := v.play(ctx)
+	if run.StatusOf(err) != "" && v.last != nil && job.KeepPage != nil {
+		text, _ := v.last.Text()
+		job.KeepPage(text)
+	}
 	return v.outputs, err
 }
 

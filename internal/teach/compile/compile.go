@@ -69,7 +69,7 @@ func newCompiler(rec *record.Recording, options Options) *compiler {
 	c.Uses = map[string]*Use{}
 	c.Connector = &connector.Connector{
 		Format: connector.Format, ID: rec.Lesson.ID, Operation: rec.Lesson.Operation, Goal: rec.Lesson.Goal,
-		URL: rec.Lesson.URL, Account: rec.Lesson.Account, Hosts: rec.Lesson.Hosts,
+		URL: rec.Lesson.URL, Account: rec.Lesson.Account, Hosts: rec.Lesson.Hosts, Lookup: rec.Lesson.Lookup,
 	}
 	return c
 }

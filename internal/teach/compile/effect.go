@@ -3,6 +3,7 @@ package compile
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/lane/guard"
@@ -31,6 +32,15 @@ func (c *compiler) effects() error {
 			if err := c.effect(i, e); err != nil {
 				return record.Mistake(played, err)
 			}
+		}
+		if step.Write() == nil && c.rec.WritesBySocket(i) {
+			const why = "it sends a message over a WebSocket, which cannot be checked before it leaves"
+			address := c.pattern("http"+strings.TrimPrefix(played.Socket, "ws"), func(_ int, segment string) bool { return idLike(segment) })
+			step.Requests = append(step.Requests, connector.Request{Class: connector.Write, Why: why, Method: guard.Socket, URL: address})
+			c.Verdicts = append(c.Verdicts, Verdict{step.ID, guard.Socket, address, connector.Write, why})
+		}
+		if step.Write() == nil && played.Safe != nil && !*played.Safe && !played.Skipped {
+			return record.Mistake(played, run.Fail(run.Invalid, "it says safe: false, and sent nothing"))
 		}
 		c.prepared = c.prepared || slices.ContainsFunc(step.Requests, func(shape connector.Request) bool { return shape.Class != connector.Write })
 	}

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/connector"
@@ -126,4 +128,20 @@ func (r *recorder) send(request *browser.Request, step *Step, e *Exchange, send 
 		}
 		request.Fulfil(reply.Status, reply.Header, reply.Body)
 	})
+}
+
+// heartbeat matches the messages that keep a socket open.
+var heartbeat = regexp.MustCompile(`(?i)^.{0,4}$|\b(ping|pong|heartbeat|keep-?alive|subscribe|phx_join)\b`)
+
+// socketSent notes a message that has left, since none can be paused.
+func (r *recorder) socketSent(address, message string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	input := r.recording.CarriesInput(guard.Content{Pairs: []guard.Pair{{Value: message}}})
+	// What comes long after the action, or from the next page, is the page's own doing.
+	late := time.Since(r.acted) > time.Second || r.hands.Tab.Arrivals() > r.arrivals
+	if r.current != nil && (input || (!late && !heartbeat.MatchString(message))) {
+		r.current.Socket, _, _ = strings.Cut(address, "?")
+		r.current.SocketInput = r.current.SocketInput || input
+	}
 }

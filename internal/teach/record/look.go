@@ -69,7 +69,6 @@ func (r *recorder) list(ctx context.Context, step *Step) ([]any, error) {
 	}
 	var pager *Identity
 	if step.Next != "" {
-		list.Next = &connector.Target{Selector: step.Next}
 		if found, err := r.hands.SelectAll(ctx, step.Next); err == nil && len(found.Handles) > 0 {
 			if pager, err = identify(ctx, act.Spot{Doc: found.Doc, Handle: found.Handles[0], Frame: found.Frame}, offeredCSS(step.Next, found)); err != nil {
 				return nil, err
@@ -91,6 +90,9 @@ func (r *recorder) columns(ctx context.Context, step *Step) (*connector.List, er
 		return nil, act.NotYet(run.Mismatch(run.Drift, "rows that match "+step.Target, "none; a list has to be taught with an example that finds some"))
 	}
 	list := &connector.List{Rows: step.Target}
+	if step.Next != "" {
+		list.Next = &connector.Target{Selector: step.Next}
+	}
 	for _, field := range step.Fields {
 		column := connector.Column{Name: field.Name, Selector: field.Target}
 		var learned *struct{ Header, Selector string }

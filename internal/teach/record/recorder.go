@@ -45,6 +45,8 @@ type recorder struct {
 	recording *Recording
 	current   *Step // the last step that acted
 	arrivals  int   // the tab's, as it acted
+	windows   int
+	acted     time.Time
 	page      string
 	sending   sync.WaitGroup
 	inFlight  int
@@ -58,6 +60,7 @@ func Play(ctx context.Context, tab *browser.Tab, l *lesson.Lesson, setting Setti
 	recording := &Recording{Lesson: *l, Steps: make([]Step, 0, len(l.Steps)), Outputs: map[string]any{}}
 	r := &recorder{Setting: setting, hands: act.New(tab, setting.Account, l.Examples()), ctx: ctx, halt: halt, recording: recording}
 	tab.SetGate(r.decide)
+	tab.SetSockets(browser.Sockets{Allow: r.Guard.Fence.AllowsSocket, Sent: r.socketSent})
 	defer func() {
 		halt(nil)
 		tab.SetGate(nil)
@@ -196,7 +199,7 @@ func (r *recorder) play(ctx context.Context, step *Step) (err error) {
 	}
 	r.locked(func() {
 		step.After, step.URL = after, r.hands.URL()
-		r.current.Navigated = r.current.Navigated || r.hands.Tab.Arrivals() > r.arrivals
+		r.current.Navigated = r.current.Navigated || r.hands.Tab.Arrivals() > r.arrivals || r.hands.Tab.Windows() < r.windows
 		step.Navigated = step.Navigated || (done.Spot.Doc != nil && done.Spot.Doc.Replaced())
 	})
 	return r.review(ctx, step, done)
@@ -204,7 +207,9 @@ func (r *recorder) play(ctx context.Context, step *Step) (err error) {
 
 // begin makes the step the one that requests are put down to.
 func (r *recorder) begin(step *Step) {
-	r.locked(func() { r.current, r.arrivals = step, r.hands.Tab.Arrivals() })
+	r.locked(func() {
+		r.current, r.arrivals, r.windows, r.acted = step, r.hands.Tab.Arrivals(), r.hands.Tab.Windows(), time.Now()
+	})
 }
 
 func (r *recorder) goTo(ctx context.Context, step *Step) error {

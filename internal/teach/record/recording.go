@@ -50,6 +50,9 @@ type Step struct {
 	After     sheet.Signs `json:"after,omitzero"`
 	Navigated bool        `json:"navigated,omitempty"`
 	URL       string      `json:"url"` // the window's, afterwards
+	// Socket is the address of the WebSocket over which the action sent a message, and SocketInput says that it carried an input.
+	Socket      string `json:"socket,omitempty"`
+	SocketInput bool   `json:"socket_input,omitempty"`
 	// Exchanges are the requests from this action to the next.
 	Exchanges []*Exchange `json:"exchanges,omitempty"`
 }
@@ -96,7 +99,7 @@ func (s *Step) Acts() bool { return !s.Do.Looks() && !s.Skipped }
 // Confirmed reports whether a check has passed since the last request that may have been a write.
 func (r *Recording) Confirmed() bool {
 	for _, step := range slices.Backward(r.Steps) {
-		if slices.ContainsFunc(step.Exchanges, func(e *Exchange) bool { return e.reply != nil }) {
+		if step.Socket != "" || slices.ContainsFunc(step.Exchanges, func(e *Exchange) bool { return e.reply != nil }) {
 			break
 		}
 		if step.Do.Looks() && !step.Skipped && step.URL != "" {
@@ -162,4 +165,13 @@ func (r *Recording) Circumstances(step *Step, e *Exchange) guard.Circumstances {
 		}
 	}
 	return c
+}
+
+// WritesBySocket reports whether the step at that index made a write over a WebSocket.
+func (r *Recording) WritesBySocket(i int) bool {
+	step := &r.Steps[i]
+	c := r.Circumstances(step, &Exchange{})
+	c.Input, c.Filled = step.SocketInput, slices.ContainsFunc(r.Steps[r.SignInLength():max(i, r.SignInLength())], func(earlier Step) bool { return earlier.Do.Fills() })
+	c.Later = slices.ContainsFunc(r.Lesson.Steps[i+1:], func(later lesson.Step) bool { return !later.Do.Looks() })
+	return step.Socket != "" && i >= r.SignInLength() && c.Alone && guard.SocketWrites(c)
 }

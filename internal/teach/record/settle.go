@@ -65,6 +65,12 @@ func (r *recorder) review(ctx context.Context, step *Step, done act.Done) error 
 	if step != acted || !step.Acts() {
 		return nil
 	}
+	var bySocket bool
+	r.locked(func() { bySocket = step.ID != "" && r.recording.WritesBySocket(len(r.recording.Steps)-1) })
+	if bySocket && !slices.ContainsFunc(exchanges, func(e *Exchange) bool { return e.reply != nil }) {
+		defer r.Guard.Taken()
+		return r.Guard.Unseen(context.WithoutCancel(ctx), step.ID, &connector.Request{Method: guard.Socket, URL: step.Socket})
+	}
 	if rejection := r.hands.Rejection(done); rejection != nil && len(exchanges) == 0 && (step.Do == connector.Click || step.Value == "Enter") {
 		return rejection
 	}

@@ -7,9 +7,11 @@ import * as read from './read';
 import { selectAll } from './select';
 import { watchChanges } from './wait';
 
+export * from './mask';
 export { pressed } from './aim';
 export { element } from './dom';
 export { selectorFault } from './select';
+export { sweep } from './sweep';
 export { changed, drawn } from './wait';
 
 input.watchInput();
@@ -80,8 +82,6 @@ export const valueOf = (handle: number, attribute: string): string | null => rea
 
 export const texts = (handles: number[] | null): string[] => (handles ? elements(handles) : [document.documentElement]).map(textOf);
 
-export const readRows = (handles: number[], columns: read.Column[]): string[][][] => read.readRows(elements(handles), columns);
-
 export const learnColumn = (handles: number[], parts: string[]): ReturnType<typeof read.learnColumn> => read.learnColumn(elements(handles), parts);
 
 export const shownHTML = (): string => read.shownHTML();
@@ -95,3 +95,6 @@ export function offers(pattern: string): boolean {
 
 /** Whether a next-page control still leads anywhere. */
 export const leadsOn = (handle: number): boolean => !element(handle).closest(':disabled, [aria-disabled=true], .disabled');
+
+export const frames = (): { handle: number; x: number; y: number }[] =>
+  descendants(document).filter((el) => el.matches('iframe, frame') && visible(el)).map(handleOf).map((handle) => ({ handle, ...frameOrigin(handle) }));

@@ -1,0 +1,104 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/replay"
+	"github.com/clickwright/clickwright/internal/lane/wire"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// pauses are the waits before each new try of a run that met an outage.
+var pauses = []time.Duration{300 * time.Millisecond, 1200 * time.Millisecond}
+
+const (
+	// longestPause is the most of a site's Retry-After that a call sits out itself. Past it, the caller is told.
+	longestPause = 3 * time.Second
+	// retryWithin keeps a site that is slow to fail from being waited for three times.
+	retryWithin = 15 * time.Second
+	failurePage = "failure.html"
+)
+
+// perform takes the account's turn and runs the job, on the wire if it can.
+func (a *App) perform(ctx context.Context, j *journal, job *lane.Job, request CallRequest) run.Answer {
+	t, err := a.takeTurn(ctx, j, request.Account)
+	if err != nil {
+		return run.Failed(err)
+	}
+	defer t.end()
+	if err := t.suits(job.Connector); err != nil {
+		return run.Failed(err)
+	}
+	job.Account = t.account
+	return t.persist(ctx, job, request.Lane).answer(job)
+}
+
+// An outing is how one try of a job ended.
+type outing struct {
+	lane    run.Lane
+	outputs map[string]any
+	err     error
+}
+
+func (o outing) answer(job *lane.Job) run.Answer {
+	answer := job.Guard.Answer(o.err)
+	if answer.Lane = o.lane; answer.Status == run.OK {
+		answer.SetOutputs(o.outputs)
+	}
+	return answer
+}
+
+// persist tries the job again after an outage, as long as that is safe: no write and no password has left.
+func (t *turn) persist(ctx context.Context, job *lane.Job, wanted run.Lane) outing {
+	began := time.Now()
+	for try := 0; ; try++ {
+		o := t.try(ctx, job, wanted)
+		failure := new(run.Failure)
+		if !errors.As(o.err, &failure) {
+			// A browser that died is started again by the next try.
+			failure = &run.Failure{Passing: errors.Is(o.err, browser.ErrClosed)}
+		}
+		again := failure.Passing && try < len(pauses) && failure.RetryAfter <= longestPause && time.Since(began) < retryWithin
+		if !again || job.Guard.Committed() || job.PasswordSent || ctx.Err() != nil {
+			if failure.RetryAfter > 0 {
+				t.app.backOff(ctx, t.journal.scope, job.Connector, failure.RetryAfter)
+			}
+			return o
+		}
+		pause := max(pauses[try], failure.RetryAfter)
+		t.journal.tell(run.Noted, "", fmt.Sprintf("trying again in %s: %v", pause, o.err))
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return outing{lane: o.lane, err: context.Cause(ctx)}
+		}
+	}
+}
+
+func (t *turn) try(ctx context.Context, job *lane.Job, wanted run.Lane) (o outing) {
+	j := t.journal
+	//TEMP job.KeepPage = func(html string) { j.page(html, failurePage) }
+	if job.Connector.Wire.Proven && wanted != run.Browser {
+		o.lane = run.Wire
+		o.outputs, o.err = wire.Run(ctx, job)
+		why := wire.HandOver("")
+		if !errors.As(o.err, &why) || job.Guard.Committed() {
+			return o
+		}
+		j.tell(run.Noted, "", "handing over to the browser: "+string(why))
+	}
+	o.lane = run.Browser
+	o.err = t.inBrowser(ctx, func(tab *browser.Tab) (err error) {
+		if o.outputs, err = replay.Run(ctx, tab, job); err != nil && !errors.Is(err, guard.ErrRehearsed) {
+			j.picture(tab, failurePicture)
+		}
+		return err
+	})
+	return o
+}

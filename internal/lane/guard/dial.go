@@ -1,0 +1,161 @@
+package guard
+
+import (
+	"bufio"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+const connectTimeout = 15 * time.Second
+
+// A Ceiling is the hosts that a whole installation may connect to. An empty one allows all.
+type Ceiling []string
+
+// ParseCeiling reads hosts between commas or spaces. One with a leading dot covers its subdomains too, and one with no port every port.
+func ParseCeiling(text string) (Ceiling, error) {
+	var ceiling Ceiling
+	for entry := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+		name, wide := strings.CutPrefix(entry, ".")
+		host, err := connector.ParseHost(name)
+		if strings.HasPrefix(entry, "*.") {
+			return nil, fmt.Errorf("%s: to cover subdomains, write %s", entry, entry[1:])
+		} else if err != nil {
+			return nil, fmt.Errorf("%s %w", entry, err)
+		}
+		if wide {
+			host = "." + host
+		}
+		ceiling = append(ceiling, host)
+	}
+	if len(ceiling) == 0 && strings.TrimSpace(text) != "" {
+		return nil, fmt.Errorf("%q names no host", text)
+	}
+	return ceiling, nil
+}
+
+// Allows reports whether the host and port are under the ceiling.
+func (c Ceiling) Allows(address string) bool {
+	address = strings.ToLower(address)
+	name := address[:max(0, strings.LastIndex(address, ":"))]
+	return len(c) == 0 || slices.ContainsFunc(c, func(entry string) bool {
+		own, wide := strings.CutPrefix(entry, ".")
+		return address == own || name == own || (wide && (strings.HasSuffix(address, entry) || strings.HasSuffix(name, entry)))
+	})
+}
+
+// metadata are the addresses outside the link-local ranges at which clouds hand out a machine's credentials.
+var metadata = []netip.Addr{netip.MustParseAddr("fd00:ec2::254"), netip.MustParseAddr("100.100.100.200")}
+
+// Forbidden returns why no site may be at the address, or nothing. own is where Clickwright listens, and local are the machine's addresses.
+func Forbidden(to, own netip.AddrPort, local []netip.Addr) string {
+	ip := to.Addr().Unmap().WithZone("")
+	here := ip.IsLoopback() || ip.IsUnspecified() || slices.Contains(local, ip)
+	switch listening := own.Addr().Unmap(); {
+	case ip.IsLinkLocalUnicast() || ip.IsMulticast() || slices.Contains(metadata, ip):
+		return "a link-local or metadata address"
+	case own.IsValid() && to.Port() == own.Port() && (ip == listening || ip.IsUnspecified() || (here && listening.IsUnspecified())):
+		return "Clickwright's own port"
+	}
+	return ""
+}
+
+// A Dialer makes every connection of both lanes. It judges a name by the address that it connects to, so the name cannot change in between.
+type Dialer struct {
+	Ceiling Ceiling
+	own     atomic.Pointer[netip.AddrPort]
+}
+
+// Listening tells it the address of Clickwright's own server.
+func (d *Dialer) Listening(address netip.AddrPort) { d.own.Store(&address) }
+
+func (d *Dialer) check(name string, to netip.AddrPort) error {
+	var (
+		own   netip.AddrPort
+		local []netip.Addr
+	)
+	if stored := d.own.Load(); stored != nil && stored.Port() == to.Port() {
+		own = *stored
+		addresses, _ := net.InterfaceAddrs() // without them, the loopback addresses are still known
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
+				local = append(local, prefix.Addr())
+			}
+		}
+	}
+	if why := Forbidden(to, own, local); why != "" {
+		return run.Fail(run.Blocked, "%s is at %s, which no site may be", name, why)
+	}
+	return nil
+}
+
+// Dial connects to a host and port, through the proxy that HTTPS_PROXY names for it, if there is one.
+func (d *Dialer) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if !d.Ceiling.Allows(address) {
+		return nil, run.Fail(run.Blocked, "%s is not among TARGET_ALLOWED_HOSTS, which whoever runs Clickwright sets", address)
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	proxy, err := http.ProxyFromEnvironment(&http.Request{URL: &url.URL{Scheme: "https", Host: address}})
+	if err != nil {
+		return nil, err
+	}
+	if proxy != nil {
+		return d.tunnel(ctx, proxy, address)
+	}
+	dialer := net.Dialer{Control: func(_, resolved string, _ syscall.RawConn) error {
+		to, err := netip.ParseAddrPort(resolved)
+		if err != nil {
+			return err
+		}
+		return d.check(address, to)
+	}}
+	return dialer.DialContext(ctx, network, address)
+}
+
+func (d *Dialer) tunnel(ctx context.Context, proxy *url.URL, address string) (net.Conn, error) {
+	// The proxy resolves the name itself, and may know names that this machine does not.
+	host, port, _ := net.SplitHostPort(address)
+	resolved, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	for _, ip := range resolved {
+		if to, err := netip.ParseAddrPort(net.JoinHostPort(ip.String(), port)); err == nil && d.check(address, to) != nil {
+			return nil, d.check(address, to)
+		}
+	}
+	if proxy.Scheme != "http" || proxy.Port() == "" {
+		return nil, fmt.Errorf("HTTPS_PROXY has to be of the form http://host:port")
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", proxy.Host)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	if password, _ := proxy.User.Password(); proxy.User != nil {
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(proxy.User.Username()+":"+password)))
+	}
+	var reply *http.Response
+	if err = request.Write(conn); err == nil {
+		reply, err = http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // its body is the tunnel
+	}
+	if err == nil && reply.StatusCode != http.StatusOK {
+		err = fmt.Errorf("the proxy answered %s", reply.Status)
+	}
+	if err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
