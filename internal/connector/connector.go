@@ -32,6 +32,8 @@ type Connector struct {
 	// Ambient are the requests other than GETs that its pages send by themselves.
 	Ambient []Request `json:"ambient,omitempty"`
 	Wire    Wire      `json:"wire"`
+	// Lookup finds the record that the write makes.
+	Lookup *Lookup `json:"lookup,omitempty"`
 	// Notes are what teaching could not establish, for the person who reviews it.
 	Notes []string `json:"notes,omitempty"`
 }

@@ -34,11 +34,12 @@ func Diff(before, after *Connector) []Change {
 	}
 	d.schema(inputSide, "", &before.Inputs, &after.Inputs)
 	d.schema(outputSide, "", &before.Outputs, &after.Outputs)
-	d.members("", *before, *after, "id", "operation", "version", "inputs", "outputs", "sign_in", "steps", "ambient", "wire")
+	d.members("", *before, *after, "id", "operation", "version", "inputs", "outputs", "sign_in", "steps", "ambient", "wire", "lookup")
 	d.signIn(before.SignIn, after.SignIn)
 	d.steps("step", before.Steps, after.Steps)
 	d.requests("ambient request", before.Ambient, after.Ambient)
 	d.wire(before.Wire, after.Wire)
+	d.lookup(before.Lookup, after.Lookup)
 	return d.changes
 }
 
@@ -189,6 +190,18 @@ func (d *differ) signIn(before, after *SignIn) {
 	default:
 		d.members("sign-in: ", *before, *after, "steps")
 		d.steps("sign-in step", before.Steps, after.Steps)
+	}
+}
+
+func (d *differ) lookup(before, after *Lookup) {
+	switch {
+	case before == nil && after == nil:
+	case before == nil:
+		d.add(Patch, "an unknown write is now looked up with %s", after.Connector)
+	case after == nil:
+		d.add(Patch, "an unknown write is no longer looked up")
+	default:
+		d.members("lookup: ", *before, *after)
 	}
 }
 

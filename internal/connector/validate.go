@@ -69,6 +69,7 @@ func (c *Connector) mistakes() Mistakes {
 		}
 	}
 	v.flow()
+	v.lookup()
 	return v.mistakes
 }
 

@@ -16,6 +16,8 @@ type Lesson struct {
 	Hosts     []string `json:"hosts"` // that of URL comes first
 	Inputs    []Input  `json:"inputs,omitempty"`
 	Steps     []Step   `json:"steps"`
+	// Lookup goes into the connector as it stands.
+	Lookup *connector.Lookup `json:"lookup,omitempty"`
 }
 
 // An Input is an example value, in the order of the file.

@@ -19,7 +19,7 @@ const (
 	maxHosts  = 100
 )
 
-var lessonFields = []string{"id", "operation", "goal", "url", "account", "hosts", "inputs", "steps"}
+var lessonFields = []string{"id", "operation", "goal", "url", "account", "hosts", "inputs", "steps", "lookup"}
 
 // Parse reads a lesson from YAML or JSON, and fills in its defaults. Its error
 // is a [*run.Failure] with one problem for each mistake. Placeholders depend on
@@ -76,6 +76,7 @@ func (p *parser) read(root *connector.Node) {
 	p.site(top)
 	p.inputs(top)
 	p.steps(top)
+	p.lookup(top)
 }
 
 func (s section) slug(key string) string {
