@@ -63,20 +63,20 @@ func (f *fixture) admits(calls ...Call) {
 	}
 }
 
-func (f *fixture) refuses(call Call, limit Limit, wait time.Duration) *Refusal {
+func (f *fixture) refuses(call Call, limit Limit, wait time.Duration) run.Answer {
 	f.t.Helper()
 	refusal := f.try(call)
 	if refusal == nil || refusal.Limit != limit || refusal.RetryAfter != wait {
 		f.t.Fatalf("%v: got %v; want %s for %s", call, refusal, limit, wait)
 	}
-	return refusal
+	return run.Failed(refusal)
 }
 
 func TestSiteIsSharedByItsCallers(t *testing.T) {
 	f := open(t, t.TempDir(), Settings{SiteMinute: 2})
 	f.admits(by("ann", "shop"), by("bob", "shop"), by("ann", "bank"))
 	f.clock = f.clock.Add(20500 * time.Millisecond)
-	answer := run.Failed(f.refuses(by("cy", "shop"), SiteMinute, 39500*time.Millisecond))
+	answer := f.refuses(by("cy", "shop"), SiteMinute, 39500*time.Millisecond)
 	const want = "the site shop has had its calls for this minute (CLICKWRIGHT_LIMIT_SITE_MINUTE is 2). Try again in 40s."
 	if answer.Status != run.Busy || answer.Wrote != run.No || answer.RetryAfter != 40 || answer.Message != want {
 		t.Errorf("the answer is %+v", answer)
@@ -121,8 +121,8 @@ func TestCallsAtOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.patience = time.Millisecond
-	if refusal := f.refuses(by("bob", "shop"), AtOnce, time.Second); !strings.Contains(refusal.Message, "CLICKWRIGHT_LIMIT_AT_ONCE is 1") {
-		t.Errorf("the message is %q", refusal.Message)
+	if answer := f.refuses(by("bob", "shop"), AtOnce, time.Second); !strings.Contains(answer.Message, "CLICKWRIGHT_LIMIT_AT_ONCE is 1") {
+		t.Errorf("the message is %q", answer.Message)
 	}
 
 	f.patience = time.Hour
