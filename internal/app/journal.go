@@ -2,10 +2,15 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/govern/redact"
+	"github.com/clickwright/clickwright/internal/govern/redact/mask"
 	"github.com/clickwright/clickwright/internal/lane/guard"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -13,15 +18,20 @@ import (
 const (
 	maxRunTime     = 10 * time.Minute
 	failurePicture = "failure.png"
+	// maxSavedPage is in bytes. A longer page is left out, as cutting it could leave half a secret unrecognised.
+	maxSavedPage = 2 << 20
 )
 
-// A journal keeps the record of one run, whether or not its caller is still there.
+// A journal keeps the record of one run, whether or not its caller is still there. All that it keeps is redacted.
 type journal struct {
-	app   *App
-	ctx   context.Context // never cancelled
-	scope run.Scope
-	run   *run.Run
-	guard *guard.Guard
+	app      *App
+	ctx      context.Context // never cancelled
+	scope    run.Scope
+	run      *run.Run
+	guard    *guard.Guard
+	observer *observer
+	// secrets knows those of the account, once the run has its turn, and each code that has been made.
+	secrets atomic.Pointer[redact.Redactor]
 
 	mu     sync.Mutex
 	watch  func(run.Event)
@@ -29,7 +39,7 @@ type journal struct {
 }
 
 func (a *App) newJournal(ctx context.Context, p run.Principal, r *run.Run, watch func(run.Event), base string, hosts []string) *journal {
-	j := &journal{app: a, ctx: context.WithoutCancel(ctx), scope: p.Scope, run: r, watch: watch}
+	j := &journal{app: a, ctx: context.WithoutCancel(ctx), scope: p.Scope, run: r, watch: watch, observer: a.observe(ctx, p.Scope, r)}
 	j.guard = &guard.Guard{Base: base, Fence: hosts, Sender: a.sender}
 	if r.Kind != run.Rehearsal {
 		j.guard.Mark = j.mark
@@ -55,25 +65,56 @@ func (j *journal) mark(ctx context.Context, step string, shown *run.Request) err
 	return nil
 }
 
+func (j *journal) redactor() redact.Redactor {
+	if r := j.secrets.Load(); r != nil {
+		return *r
+	}
+	return redact.Redactor{}
+}
+
+// learn adds to the secrets that are taken out.
+func (j *journal) learn(more redact.Redactor) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.secrets.Store(new(j.redactor().And(more)))
+}
+
+// redact takes the account's secrets and personal data out of a text.
+func (j *journal) redact(text string) string { return j.redactor().Text(text) }
+
+// request returns a copy of a write without the account's credentials.
+func (j *journal) request(shown *run.Request) *run.Request {
+	return redactRequest(shown, forCaller(j.redactor()))
+}
+
 func (j *journal) tell(kind run.EventKind, step, message string) {
+	message = j.redact(message)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	event, err := j.app.store.AddEvent(j.ctx, j.scope, run.Event{RunID: j.run.ID, Kind: kind, Step: step, Message: message})
 	if err != nil {
 		j.warn("an event was not stored", err)
-	} else if j.watch != nil {
+		return
+	}
+	j.observer.event(event)
+	if j.watch != nil {
 		j.watch(event)
 	}
 }
 
 // warn logs what went wrong beside the run, and must not change its answer.
-func (j *journal) warn(what string, err error) { j.app.log.Warn(what, "run", j.run.ID, "error", err) }
+func (j *journal) warn(what string, err error) {
+	j.app.log.Warn(what, "run", j.run.ID, "error", j.redact(fmt.Sprint(err)))
+}
 
-// picture saves a screenshot, if the page can still be drawn.
+// picture saves a masked screenshot, if the page can still be drawn and read.
 func (j *journal) picture(tab *browser.Tab, name string) {
-	ctx, cancel := context.WithTimeout(j.ctx, 3*time.Second)
+	ctx, cancel := context.WithTimeout(j.ctx, 5*time.Second)
 	defer cancel()
-	shot, err := tab.Screenshot(ctx)
+	shot, err := mask.Screenshot(ctx, tab, j.redactor())
+	if errors.Is(err, mask.ErrMoving) {
+		j.tell(run.Noted, "", "no screenshot was saved, because "+err.Error())
+	}
 	if err != nil {
 		return
 	}
@@ -84,13 +125,26 @@ func (j *journal) picture(tab *browser.Tab, name string) {
 	j.failed = j.failed || name == failurePicture
 }
 
+// page saves a page's redacted HTML.
+func (j *journal) page(html, name string) {
+	if html == "" || len(html) > maxSavedPage {
+		return
+	}
+	if err := j.app.store.SaveArtifact(j.ctx, j.scope, j.run.ID, name, []byte(j.redact(html))); err != nil {
+		j.warn("a page was not stored", err)
+	}
+}
+
+// finish stores the answer and returns it. Its outputs and its request stay true but for credentials.
 func (j *journal) finish(answer run.Answer) run.Answer {
+	answer = redactAnswer(answer, j.redactor(), forCaller(j.redactor()))
 	answer.RunID, answer.DurationMS = j.run.ID, time.Since(j.run.Started).Milliseconds()
-	if j.failed {
+	if j.failed && answer.Status != run.OK && answer.Status != run.Rehearsed {
 		answer.Screenshot = "/api/runs/" + j.run.ID + "/artifacts/" + failurePicture
 	}
 	if err := j.app.store.FinishRun(j.ctx, j.scope, j.run.ID, answer); err != nil {
 		j.warn("the answer is not stored yet", err)
 	}
+	j.observer.end(answer)
 	return answer
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -52,7 +51,25 @@ type Verdict = compile.Verdict
 func (a *App) Teach(ctx context.Context, p run.Principal, request TeachRequest) (Taught, error) {
 	l, err := lesson.Parse(request.Lesson)
 	if err == nil {
+		err = a.Authorise(p, run.MayTeach, l.ID)
+	}
+	if err == nil {
+		err = a.authoriseAccount(ctx, p, l.ID, l.Account)
+	}
+	if err == nil {
 		err = a.prepare(ctx, p, l)
+	}
+	if err == nil {
+		err = a.Authorise(p, run.MayTeach, l.ID) // it may only now have its id
+	}
+	if err == nil {
+		err = a.authoriseTeaching(ctx, p, l.ID, l.Account)
+	}
+	if err == nil {
+		err = a.checkLookup(ctx, p, l.Lookup)
+	}
+	if err == nil {
+		err = a.vetLesson(ctx, p, l)
 	}
 	if err != nil {
 		return Taught{Answer: run.Failed(err)}, nil
@@ -97,6 +114,12 @@ func (a *App) learn(ctx context.Context, p run.Principal, j *journal, l *lesson.
 		return Taught{Answer: run.Failed(err)}
 	}
 	defer t.end()
+	if err = t.refresh(ctx); err == nil {
+		_, err = newSieve(j.redactor(), l)
+	}
+	if err != nil {
+		return Taught{Answer: run.Failed(err)}
+	}
 	recording, err := t.record(ctx, l)
 	if err != nil {
 		return Taught{Answer: unfinished(j.guard, recording, err)}
@@ -119,6 +142,9 @@ func (a *App) learn(ctx context.Context, p run.Principal, j *journal, l *lesson.
 	taught := Taught{
 		Answer: run.Answer{Status: run.OK, Wrote: run.No, Version: c.Version, Lane: run.Browser},
 		ID:     c.ID, Operation: c.Operation, Path: c.Path(), Lanes: c.Lanes(), Active: version.Active, Requests: result.Verdicts, Notes: c.Notes,
+	}
+	for i, verdict := range taught.Requests {
+		taught.Requests[i].URL, taught.Requests[i].Why = j.redact(verdict.URL), j.redact(verdict.Why)
 	}
 	if taught.SetOutputs(recording.Outputs); c.Writes() {
 		taught.Wrote = run.Yes
@@ -164,10 +190,18 @@ func (t *turn) record(ctx context.Context, l *lesson.Lesson) (recording *record.
 }
 
 func (a *App) publishTaught(ctx context.Context, p run.Principal, j *journal, c *connector.Connector, proof teach.Proof) (*store.Version, error) {
+	// The journal knows more secrets than before the lesson: the codes.
+	sieve, err := newSieve(j.redactor(), &proof.Recording.Lesson)
+	if err == nil {
+		err = sieve.clean(c)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if err := c.Validate(); err != nil {
 		return nil, run.Fail(run.Invalid, "the lesson does not make a connector: %v", err)
 	}
-	private, err := json.Marshal(proof)
+	private, err := sieve.proof(proof)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/redact"
 	"github.com/clickwright/clickwright/internal/govern/secrets"
 	"github.com/clickwright/clickwright/internal/lane"
 	"github.com/clickwright/clickwright/internal/run"
@@ -29,6 +30,18 @@ type turn struct {
 	// tabKey changes with the secrets, so that a new user never meets the last one's storage.
 	tabKey  string
 	release func()
+
+	unlocked *unlocked
+	// fresh says that the references were read in this turn. used is as in [savedSignIn].
+	fresh bool
+	used  string
+}
+
+// A savedSignIn is what the store keeps for an account between turns.
+type savedSignIn struct {
+	lane.Session
+	// Secrets is a digest of the values that references last gave, which the session or the rejection belongs to.
+	Secrets string `json:"secrets,omitempty"`
 }
 
 // account returns the stored account, or an empty one: a site with no sign-in needs none.
@@ -50,20 +63,56 @@ func (a *App) takeTurn(ctx context.Context, j *journal, name string) (*turn, err
 		release()
 		return nil, err
 	}
-	account := &lane.Account{Name: name, Hosts: stored.Hosts, Secrets: stored.Secrets, Rejected: stored.Rejected}
-	if seed := stored.Secrets[lane.TOTP]; seed != "" {
-		account.Code = func(at time.Time) string {
-			code, _ := secrets.TOTP(seed, at) // the seed was checked as it was stored
-			return code
-		}
-	}
+	var saved savedSignIn
 	if len(stored.SignIn) > 0 {
-		if err := json.Unmarshal(stored.SignIn, &account.Session); err != nil {
+		if err := json.Unmarshal(stored.SignIn, &saved); err != nil {
 			j.warn("the saved sign-in cannot be read", err)
 		}
 	}
-	key := a.box.Digest(fmt.Appendf(nil, "%q %q %q %q", j.scope, name, stored.Hosts, stored.Secrets))
-	return &turn{app: a, journal: j, stored: stored, account: account, tabKey: key, release: release}, nil
+	t := &turn{app: a, journal: j, stored: stored, release: release, used: saved.Secrets}
+	t.account = &lane.Account{Name: name, Hosts: stored.Hosts, Rejected: stored.Rejected, Session: saved.Session, Refresh: t.refresh}
+	u := a.recall(j.scope, stored)
+	// Another process may have signed in with newer secrets than this one knows to redact.
+	if u != nil && (u.digest == u.stored || u.digest == t.used) {
+		t.use(u)
+	} else if err := t.refresh(ctx); err != nil {
+		release()
+		return nil, err
+	}
+	t.tabKey = t.unlocked.digest
+	return t, nil
+}
+
+// refresh reads the secrets that are kept elsewhere, once in a turn. New ones are
+// worth another try after a rejection, and may be another user's.
+func (t *turn) refresh(ctx context.Context) error {
+	if t.fresh {
+		return nil
+	}
+	u, err := t.app.unlock(ctx, t.journal.scope, t.stored)
+	if err != nil {
+		return err
+	}
+	if t.fresh = true; u.digest != u.stored {
+		if t.used != "" && t.used != u.digest {
+			t.account.Rejected, t.account.Session = "", lane.Session{}
+		}
+		t.used = u.digest
+	}
+	t.use(u)
+	return nil
+}
+
+func (t *turn) use(u *unlocked) {
+	t.journal.learn(u.redactor)
+	t.unlocked, t.account.Secrets = u, u.values
+	if seed := u.values[lane.TOTP]; seed != "" {
+		t.account.Code = func(at time.Time) string {
+			code, _ := secrets.TOTP(seed, at) // the seed was checked as it was stored or read
+			t.journal.learn(redact.New(map[string]string{"code": code}))
+			return code
+		}
+	}
 }
 
 func (a *App) queue(ctx context.Context, scope run.Scope, name string) (release func(), err error) {
@@ -96,7 +145,7 @@ func (a *App) queue(ctx context.Context, scope run.Scope, name string) (release 
 	}
 }
 
-// suits returns a failure if the account lacks a secret that the connector types.
+// suits returns a failure if the account cannot give a secret that the connector types.
 func (t *turn) suits(c *connector.Connector) error {
 	if t.stored.Updated.IsZero() && t.account.Name != c.Account {
 		return run.Fail(run.Invalid, "there is no account %s: see clickwright account list", connector.Quote(t.account.Name))
@@ -105,6 +154,10 @@ func (t *turn) suits(c *connector.Connector) error {
 		if _, ok := t.account.Secrets[name]; !ok {
 			return run.Fail(run.SignIn, "the account %s has no %s: run clickwright account set %s --host %s", t.account.Name, name, t.account.Name, c.Hosts[0])
 		}
+	}
+	// A site may ask for the password again within the task, where no sign-in would read it anew.
+	if task := (connector.Connector{Inputs: c.Inputs, Steps: c.Steps}); len(task.Secrets()) > 0 {
+		return t.refresh(t.journal.ctx)
 	}
 	return nil
 }
@@ -143,11 +196,12 @@ func (t *turn) end() {
 	if err != nil || now.Updated.IsZero() || !now.Updated.Equal(t.stored.Updated) {
 		return
 	}
-	if t.account.Rejected != t.stored.Rejected {
-		err = t.app.store.RejectAccount(j.ctx, j.scope, name, t.account.Rejected)
-	}
-	if state, _ := json.Marshal(t.account.Session); err == nil && !bytes.Equal(state, t.stored.SignIn) {
+	// The digest goes first: a rejection beside an older one would be taken for a change of password.
+	if state, _ := json.Marshal(savedSignIn{t.account.Session, t.used}); !bytes.Equal(state, t.stored.SignIn) {
 		_, err = t.app.store.SaveSignIn(j.ctx, j.scope, name, state)
+	}
+	if t.account.Rejected != t.stored.Rejected {
+		err = errors.Join(err, t.app.store.RejectAccount(j.ctx, j.scope, name, j.redact(t.account.Rejected)))
 	}
 	if err != nil {
 		j.warn("the sign-in was not saved", err)

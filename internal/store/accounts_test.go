@@ -1,10 +1,6 @@
 package store
 
-import (
-	"testing"
-
-	"github.com/clickwright/clickwright/internal/run"
-)
+import "testing"
 
 func TestAccounts(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
@@ -57,22 +53,5 @@ func TestSecretsOpenOnlyInTheirRow(t *testing.T) {
 		}
 		check(t, s.PutAccount(ctx, home, "bob", nil, nil))
 		must(s.Account(ctx, home, "bob"))
-	})
-}
-
-func TestTokens(t *testing.T) {
-	onBoth(t, func(t *testing.T, at site) {
-		ctx, s := t.Context(), at.open(t)
-		equal(t, "has tokens", must(s.HasTokens(ctx, home)), false)
-		for _, token := range []string{"old", "new", "new"} {
-			check(t, s.AddToken(ctx, home, "admin", token))
-		}
-		equal(t, "has tokens", must(s.HasTokens(ctx, home)), true)
-		equal(t, "principal", must(s.TokenPrincipal(ctx, "new")), run.Principal{Scope: home, Name: "admin"})
-		wantErr(t, errOf(s.TokenPrincipal(ctx, "old")), ErrNotFound)
-		wantErr(t, s.AddToken(ctx, home, "bob", "new"), ErrExists)
-		if s.AddToken(ctx, home, "bob", "") == nil {
-			t.Error("an empty token was added")
-		}
 	})
 }

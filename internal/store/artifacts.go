@@ -24,7 +24,7 @@ func (s *Store) SaveArtifact(ctx context.Context, scope run.Scope, runID, name s
 		return about("run", runID, err)
 	}
 	// The file comes first, so that a name that is listed can be read.
-	if err := replaceFile(s.artifactPath(scope, runID, name), s.box.Seal(data, place(scope, "artifact", runID, name))); err != nil {
+	if err := replaceFile(s.artifactPath(scope, runID, name), s.box.Seal(data, place(scope, "artifact", runID, name)), false); err != nil {
 		return about("artifact", name, err)
 	}
 	_, err := s.db.exec(ctx, `INSERT INTO artifacts (org, project, run_id, name) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
@@ -62,8 +62,8 @@ func plainName(name string) bool {
 		!strings.ContainsAny(name, `/\`) && storable(name) == name
 }
 
-// replaceFile never lets a reader see half of the data.
-func replaceFile(path string, data []byte) error {
+// replaceFile never lets a reader see half of the data. A durable change also survives a power cut.
+func replaceFile(path string, data []byte, durable bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}
@@ -72,11 +72,20 @@ func replaceFile(path string, data []byte) error {
 		return err
 	}
 	_, err = draft.Write(data)
+	if err == nil && durable {
+		err = draft.Sync()
+	}
 	if err = errors.Join(err, draft.Close()); err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name())
+	} else if durable {
+		// Windows cannot sync a folder, so a failure here is not an error.
+		if folder, err := os.Open(filepath.Dir(path)); err == nil {
+			_ = folder.Sync()
+			_ = folder.Close()
+		}
 	}
 	return err
 }

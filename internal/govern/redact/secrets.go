@@ -30,15 +30,26 @@ func New(secrets map[string]string) Redactor { return Redactor{}.With(secrets) }
 
 // With returns a Redactor that also knows these secrets, such as a code that has just been made.
 func (r Redactor) With(secrets map[string]string) Redactor {
-	known := slices.Clone(r.secrets)
+	var more Redactor
 	for _, value := range secrets {
-		// Nothing can tell the two apart in admin and admin.
-		s := secret{value: value, user: value == secrets[username], plain: isPlain(value)}
-		if strings.TrimSpace(value) == "" || slices.ContainsFunc(known, func(k secret) bool { return k.value == value && k.user == s.user }) {
+		if strings.TrimSpace(value) == "" {
 			continue
 		}
+		// Nothing can tell the two apart in admin and admin.
+		s := secret{value: value, user: value == secrets[username], plain: isPlain(value)}
 		s.forms = forms(s, secrets[username])
-		known = append(known, s)
+		more.secrets = append(more.secrets, s)
+	}
+	return r.And(more)
+}
+
+// And returns a Redactor that knows the secrets of both.
+func (r Redactor) And(more Redactor) Redactor {
+	known := slices.Clone(r.secrets)
+	for _, s := range more.secrets {
+		if !slices.ContainsFunc(known, func(k secret) bool { return k.value == s.value && k.user == s.user }) {
+			known = append(known, s)
+		}
 	}
 	return Redactor{known}
 }

@@ -10,23 +10,35 @@ import (
 // Walk returns a copy of a value as JSON has it, with each text and number
 // passed through edit. The key is the name of the nearest member that holds it.
 // A number that edit changes becomes a text.
-func Walk(value any, edit func(key, text string) string) any { return walk("", value, edit) }
+func Walk(value any, edit func(key, text string) string) any {
+	return walker{edit: edit}.walk("", value)
+}
 
-func walk(key string, value any, edit func(key, text string) string) any {
+// Texts is [Walk] for a value that has to keep its types. It leaves numbers alone.
+func Texts(value any, edit func(key, text string) string) any {
+	return walker{edit: edit, texts: true}.walk("", value)
+}
+
+type walker struct {
+	edit  func(key, text string) string
+	texts bool
+}
+
+func (w walker) walk(key string, value any) any {
 	switch value := value.(type) {
 	case nil, bool:
 		return value
 	case string:
-		return edit(key, value)
+		return w.edit(key, value)
 	case json.Number:
-		if edited := edit(key, value.String()); edited != value.String() {
-			return edited
+		if text := value.String(); !w.texts && w.edit(key, text) != text {
+			return w.edit(key, text)
 		}
 		return value
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = walk(key, item, edit)
+			items[i] = w.walk(key, item)
 		}
 		return items
 	case map[string]any:
@@ -35,7 +47,7 @@ func walk(key string, value any, edit func(key, text string) string) any {
 		}
 		members := make(map[string]any, len(value))
 		for name, member := range value {
-			members[name] = walk(name, member, edit)
+			members[name] = w.walk(name, member)
 		}
 		return members
 	}
@@ -47,9 +59,9 @@ func walk(key string, value any, edit func(key, text string) string) any {
 		err = decoder.Decode(&plain)
 	}
 	if err != nil {
-		return edit(key, fmt.Sprint(value))
+		return w.edit(key, fmt.Sprint(value))
 	}
-	return walk(key, plain, edit)
+	return w.walk(key, plain)
 }
 
 // Field is [Personal] for a value whose name is known, which may say that bare digits are a phone number.

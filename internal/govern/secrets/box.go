@@ -1,4 +1,5 @@
-// Package secrets encrypts what is kept at rest, and turns TOTP seeds into codes.
+// Package secrets encrypts what is kept at rest, reads the secrets that are kept
+// elsewhere, and turns TOTP seeds into codes.
 //
 // [LoadKey] returns the installation's [Box]. What a Box seals opens only with
 // the same key and the same context, so a value that was copied to another row
@@ -33,12 +34,13 @@ var (
 	ErrDamaged = errors.New("an encrypted value is damaged, or belongs to another record")
 )
 
-// A Box seals and opens values with one key. It is safe for concurrent use.
+// A Box seals values with one key, and opens those of older keys too. It is safe for concurrent use.
 type Box struct {
 	header    []byte
 	aead      cipher.AEAD
 	digestKey []byte
 	source    string // where the key came from, for messages
+	older     []*Box
 }
 
 func newBox(key []byte, source string) (*Box, error) {
@@ -74,7 +76,12 @@ func (b *Box) Open(sealed []byte, context string) ([]byte, error) {
 	if sealed[0] != sealVersion {
 		return nil, fmt.Errorf("an encrypted value has format %d, which this release cannot read: upgrade Clickwright", sealed[0])
 	}
-	if !bytes.Equal(sealed[:headerSize], b.header) {
+	if !b.Sealed(sealed) {
+		for _, old := range b.older {
+			if old.Sealed(sealed) {
+				return old.Open(sealed, context)
+			}
+		}
 		return nil, fmt.Errorf("%w (id %x) than the one in %s (id %x): set %s to the original key, or restore the key file",
 			ErrWrongKey, sealed[1:headerSize], b.source, b.header[1:], KeyVariable)
 	}
@@ -83,6 +90,23 @@ func (b *Box) Open(sealed []byte, context string) ([]byte, error) {
 		return nil, ErrDamaged
 	}
 	return plain, nil
+}
+
+// Sealed reports whether the value was sealed with the key that [Box.Seal] uses.
+func (b *Box) Sealed(sealed []byte) bool { return bytes.HasPrefix(sealed, b.header) }
+
+// ID names the key that [Box.Seal] uses, and says nothing of it.
+func (b *Box) ID() string { return hex.EncodeToString(b.header[1:]) }
+
+// KeepDigests gives keep the key of [Box.Digest], and goes on with the one that it returns.
+// What a digest was made from is gone, so its key has to outlast the one it came from.
+// It must be called before the Box is shared.
+func (b *Box) KeepDigests(keep func(offered []byte) ([]byte, error)) error {
+	kept, err := keep(b.digestKey)
+	if err == nil {
+		b.digestKey = kept
+	}
+	return err
 }
 
 // Digest returns a fingerprint for comparing data without storing it. It is

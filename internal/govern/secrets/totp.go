@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,6 +41,19 @@ func TOTP(seed string, at time.Time) (string, error) {
 		return "", err
 	}
 	return totp.GenerateCodeCustom(seed, at, options)
+}
+
+// Spellings returns the other ways in which a site may show a seed: bare, and in groups of four.
+func Spellings(seed string) (bare, grouped string) {
+	if inner, err := readURI(strings.TrimSpace(seed), new(totp.ValidateOpts)); err == nil {
+		seed = inner
+	}
+	bare, _ = cleanSeed(seed)
+	bare = strings.TrimRight(bare, "=")
+	for group := range slices.Chunk([]byte(bare), 4) {
+		grouped += " " + string(group)
+	}
+	return bare, strings.TrimSpace(grouped)
 }
 
 // CheckSeed says what is wrong with a seed that [TOTP] would refuse.
