@@ -63,10 +63,16 @@ func New(a *app.App, options Options) (http.Handler, error) {
 	s := &server{Options: options, app: a, player: a, mux: http.NewServeMux()}
 	s.api = humago.New(s.mux, s.config())
 	s.api.UseMiddleware(s.checkQuery)
+	s.accessRoutes()
+	s.auditRoutes()
 	s.accountRoutes()
 	s.connectorRoutes()
 	s.playRoutes()
 	s.runRoutes()
+	s.approvalRoutes()
+	s.settleRoutes()
+	s.canaryRoutes()
+	s.metricsRoutes()
 	s.publicRoutes()
 	s.mux.HandleFunc("/", s.noRoute)
 	return s, nil
@@ -112,6 +118,9 @@ var public = map[string]bool{"/healthz": true, "/openapi.json": true}
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if strings.HasPrefix(r.URL.Path, "/api/") {
+		w.Header().Set("Content-Security-Policy", "sandbox") // an artifact holds what a site sent
+	}
 	who := caller{base: cmp.Or(s.PublicURL, "http://"+r.Host)}
 	if !public[r.URL.Path] {
 		var err error

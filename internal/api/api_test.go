@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -39,10 +40,13 @@ func TestEveryRouteNeedsAToken(t *testing.T) {
 }
 
 func TestEveryRouteIsDocumented(t *testing.T) {
-	manual := string(must(os.ReadFile("../../docs/api.md")))
+	var manual string
+	for _, page := range must(filepath.Glob("../../docs/*.md")) {
+		manual += string(must(os.ReadFile(page)))
+	}
 	for _, route := range eachRoute(t, newFixture(t, Options{}, nil)) {
 		if !strings.Contains(manual, "`"+route+"`") {
-			t.Errorf("docs/api.md lacks %s", route)
+			t.Errorf("no page of docs has `%s`", route)
 		}
 	}
 }

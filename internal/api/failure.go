@@ -19,6 +19,9 @@ import (
 
 const jsonType = "application/json"
 
+// BadToken begins the message for a token that the server has never known.
+const BadToken = "the token is missing or not valid"
+
 // A failure is the body of every reply that is no success.
 type failure struct {
 	run.Answer
@@ -91,7 +94,10 @@ func expected(err error) *failure {
 	}
 	switch {
 	case errors.Is(err, app.ErrBadToken):
-		f := fail(run.Blocked, "the token is missing or not valid: send the server's token as `Authorization: Bearer TOKEN`")
+		f := fail(run.Blocked, "%s: send yours as `Authorization: Bearer TOKEN`", BadToken)
+		if ended, ok := errors.AsType[app.EndedTokenError](err); ok {
+			f.Message = ended.Error()
+		}
 		f.code = http.StatusUnauthorized
 		return f
 	case errors.Is(err, app.ErrNotFound):

@@ -85,5 +85,8 @@ func (s *server) artifact(ctx context.Context, who caller, in *artifactInput) (*
 		return &file{kind, data}, err
 	}
 	// A saved page is the site's, and must not run as one of this server's.
+	if strings.HasSuffix(in.Name, ".html") {
+		return &file{"text/plain; charset=utf-8", data}, err
+	}
 	return &file{binaryType, data}, err
 }

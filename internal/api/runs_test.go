@@ -54,7 +54,7 @@ func TestRuns(t *testing.T) {
 		exchange{route: route + "/events", header: texts("Last-Event-ID", "x"), code: 400},
 		exchange{route: "GET /api/runs/run_none/events", code: 404},
 		exchange{route: route + "/artifacts/page.png", code: 200, has: texts("Content-Type: image/png")},
-		exchange{route: route + "/artifacts/page.html", code: 200, has: texts("Content-Type: "+binaryType, "nosniff")},
+		exchange{route: route + "/artifacts/page.html", code: 200, has: texts("Content-Type: text/plain", "nosniff", "Policy: sandbox")},
 		exchange{route: route + "/artifacts/page.pgn", code: 404, has: texts(`did you mean \"page.png\"`)},
 	)
 }

@@ -39,6 +39,21 @@ func (a *App) authoriseAccount(ctx context.Context, p run.Principal, id, account
 	return a.refused(p, id, roles.CheckAccount(p, account, own))
 }
 
+// authoriseTeaching is [App.authoriseAccount] for a new version. The principal must also have
+// the account that the connector has now, or it could turn others' calls to a site of its own.
+func (a *App) authoriseTeaching(ctx context.Context, p run.Principal, id, account string) error {
+	if err := a.authoriseAccount(ctx, p, id, account); err != nil || len(p.Accounts) == 0 {
+		return err
+	}
+	active, err := a.store.Connector(ctx, p.Scope, id, "")
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return a.authoriseAccount(ctx, p, id, active.Account)
+}
+
 // refused records a refusal, if there is one, and returns it. The refusal stands even if it cannot be recorded.
 func (a *App) refused(p run.Principal, subject string, refusal error) error {
 	if refusal == nil {

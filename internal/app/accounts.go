@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/roles"
 	"github.com/clickwright/clickwright/internal/govern/secrets"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/store"
@@ -21,30 +22,40 @@ const maxSecret = 16 << 10
 
 // An Account is all that may be shown of an account. It holds no secret.
 type Account struct {
-	Name     string    `json:"name"`
-	Hosts    []string  `json:"hosts"`
-	Secrets  []string  `json:"secrets" doc:"The names of the secrets, never their values."`
-	SignedIn bool      `json:"signed_in" doc:"Whether a sign-in is saved."`
-	Rejected bool      `json:"rejected" doc:"Whether the site refused the password. It is not tried again until the account is put again."`
-	Updated  time.Time `json:"updated"`
+	Name       string            `json:"name"`
+	Hosts      []string          `json:"hosts"`
+	Secrets    []string          `json:"secrets" doc:"The names of the secrets, never their values."`
+	References map[string]string `json:"references,omitempty" doc:"Secrets that are kept elsewhere: each maps to the name of an entry in the server's secrets file."`
+	SignedIn   bool              `json:"signed_in" doc:"Whether a sign-in is saved."`
+	Rejected   bool              `json:"rejected" doc:"Whether the site refused the password. It is not tried again until the account is put again."`
+	Updated    time.Time         `json:"updated"`
 }
 
 // AccountSettings replace all that an account had.
 type AccountSettings struct {
-	Hosts   []string          `json:"hosts" doc:"Where the secrets may be typed: a host, with its port if the address has one."`
-	Secrets map[string]string `json:"secrets,omitempty" doc:"Usually username, password and totp (a base32 seed or an otpauth:// URI)."`
+	Hosts      []string          `json:"hosts" doc:"Where the secrets may be typed: a host, with its port if the address has one."`
+	Secrets    map[string]string `json:"secrets,omitempty" doc:"Usually username, password and totp (a base32 seed or an otpauth:// URI)."`
+	References map[string]string `json:"references,omitempty" doc:"Secrets that are kept elsewhere: each maps to the name of an entry in the server's secrets file."`
 }
 
 // PutAccount makes or replaces an account.
 func (a *App) PutAccount(ctx context.Context, p run.Principal, name string, settings AccountSettings) (Account, error) {
+	if err := a.refused(p, name, roles.Check(p, run.MayAdminister, "")); err != nil {
+		return Account{}, err
+	}
 	hosts, problems := accountHosts(settings.Hosts)
 	if !connector.IsAccount(name) {
 		problems = append(problems, run.Problem{Field: "name", Message: "name may hold only letters, digits and _ . : @ -"})
 	}
-	if problems = append(problems, secretProblems(settings.Secrets)...); len(problems) > 0 {
+	stored, wrong := a.withReferences(p.Scope, name, hosts, settings.Secrets, settings.References)
+	if problems = slices.Concat(problems, secretProblems(settings.Secrets), wrong); len(problems) > 0 {
 		return Account{}, &run.Failure{Status: run.Invalid, Problems: problems, Message: "the account was not saved: " + listProblems(problems)}
 	}
-	if err := a.store.PutAccount(ctx, p.Scope, name, hosts, settings.Secrets); err != nil {
+	if err := a.store.PutAccount(ctx, p.Scope, name, hosts, stored); err != nil {
+		return Account{}, err
+	}
+	detail := map[string]string{"hosts": strings.Join(hosts, ","), "secrets": strings.Join(slices.Sorted(maps.Keys(stored)), ",")}
+	if err := a.Audit(ctx, p, "account.put", name, detail, nil); err != nil {
 		return Account{}, err
 	}
 	account, err := a.store.Account(ctx, p.Scope, name)
@@ -54,22 +65,41 @@ func (a *App) PutAccount(ctx context.Context, p run.Principal, name string, sett
 	return showAccount(account), nil
 }
 
-// Accounts lists the accounts by name.
+// Accounts lists the accounts by name. A limited token sees only those that it may use.
 func (a *App) Accounts(ctx context.Context, p run.Principal) ([]Account, error) {
+	if err := a.Authorise(p, run.MayView, ""); err != nil {
+		return nil, err
+	}
+	known, err := a.knownConnectors(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	stored, err := a.store.Accounts(ctx, p.Scope)
 	if err != nil {
 		return nil, err
 	}
-	accounts := make([]Account, len(stored))
-	for i := range stored {
-		accounts[i] = showAccount(&stored[i])
+	accounts := []Account{}
+	for _, account := range stored {
+		var own string
+		if slices.ContainsFunc(known, func(v store.Version) bool { return v.Connector.Account == account.Name }) {
+			own = account.Name
+		}
+		if roles.CheckAccount(p, account.Name, own) == nil {
+			accounts = append(accounts, showAccount(&account))
+		}
 	}
 	return accounts, nil
 }
 
 // DeleteAccount removes an account with its secrets and its saved sign-in.
 func (a *App) DeleteAccount(ctx context.Context, p run.Principal, name string) error {
+	if err := a.refused(p, name, roles.Check(p, run.MayAdminister, "")); err != nil {
+		return err
+	}
 	err := a.store.DeleteAccount(ctx, p.Scope, name)
+	if err == nil {
+		return a.Audit(ctx, p, "account.removed", name, nil, nil)
+	}
 	if !errors.Is(err, ErrNotFound) {
 		return err
 	}
@@ -86,7 +116,7 @@ func (a *App) DeleteAccount(ctx context.Context, p run.Principal, name string) e
 func showAccount(a *store.Account) Account {
 	return Account{
 		Name: a.Name, Hosts: a.Hosts, Secrets: append([]string{}, slices.Sorted(maps.Keys(a.Secrets))...),
-		SignedIn: len(a.SignIn) > 0, Rejected: a.Rejected != "", Updated: a.Updated,
+		References: references(a.Secrets), SignedIn: len(a.SignIn) > 0, Rejected: a.Rejected != "", Updated: a.Updated,
 	}
 }
 

@@ -1,19 +1,17 @@
 package app
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/roles"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/store"
 )
@@ -68,9 +66,23 @@ func (e missingError) Unwrap() error { return ErrNotFound }
 
 func missing(format string, args ...any) error { return missingError(fmt.Sprintf(format, args...)) }
 
+// authoriseConnector lets any token read the connectors that it is for, as a caller must know their inputs.
+func (a *App) authoriseConnector(p run.Principal, id string) error {
+	return a.refused(p, id, roles.CheckConnector(p, id))
+}
+
+// knownConnectors returns the active version of each connector that the principal may know of.
+func (a *App) knownConnectors(ctx context.Context, p run.Principal) ([]store.Version, error) {
+	active, err := a.store.Connectors(ctx, p.Scope)
+	return slices.DeleteFunc(active, func(v store.Version) bool { return roles.CheckConnector(p, v.Connector.ID) != nil }), err
+}
+
 // Connectors lists the connectors by id.
 func (a *App) Connectors(ctx context.Context, p run.Principal) ([]Summary, error) {
-	active, err := a.store.Connectors(ctx, p.Scope)
+	if err := a.authoriseConnector(p, ""); err != nil {
+		return nil, err
+	}
+	active, err := a.knownConnectors(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +103,9 @@ func (a *App) Connectors(ctx context.Context, p run.Principal) ([]Summary, error
 // Connector returns one version's document, or the active one's for an empty
 // version. The document is shared, so the caller must not change it.
 func (a *App) Connector(ctx context.Context, p run.Principal, id, version string) (*connector.Connector, error) {
+	if err := a.authoriseConnector(p, id); err != nil {
+		return nil, err
+	}
 	c, err := a.store.Connector(ctx, p.Scope, id, version)
 	if !errors.Is(err, ErrNotFound) {
 		return c, err
@@ -108,6 +123,9 @@ func (a *App) Connector(ctx context.Context, p run.Principal, id, version string
 
 // Versions lists a connector's versions, the highest first.
 func (a *App) Versions(ctx context.Context, p run.Principal, id string) ([]Version, error) {
+	if err := a.authoriseConnector(p, id); err != nil {
+		return nil, err
+	}
 	stored, err := a.store.Versions(ctx, p.Scope, id)
 	if errors.Is(err, ErrNotFound) {
 		return nil, a.missingConnector(ctx, p, id)
@@ -124,7 +142,7 @@ func (a *App) Versions(ctx context.Context, p run.Principal, id string) ([]Versi
 
 func (a *App) missingConnector(ctx context.Context, p run.Principal, id string) error {
 	// Where the list cannot be read, only the suggestion is lost.
-	active, _ := a.store.Connectors(ctx, p.Scope)
+	active, _ := a.knownConnectors(ctx, p)
 	var ids []string
 	for _, version := range active {
 		ids = append(ids, version.Connector.ID)
@@ -172,15 +190,44 @@ func (a *App) difference(ctx context.Context, p run.Principal, id, from, to stri
 
 // Activate makes a version, older or newer, the one that calls use. It returns what that changes.
 func (a *App) Activate(ctx context.Context, p run.Principal, id, version string) (Difference, error) {
+	if err := a.Authorise(p, run.MayTeach, id); err != nil {
+		return Difference{}, err
+	}
+	return a.activate(ctx, p, id, version, "connector.activated")
+}
+
+func (a *App) activate(ctx context.Context, p run.Principal, id, version, action string) (Difference, error) {
 	difference, err := a.difference(ctx, p, id, "", version)
 	if err != nil {
 		return Difference{}, err
 	}
-	return difference, a.store.Activate(ctx, p.Scope, id, difference.To, p.Name)
+	// An account follows the active version, so this could otherwise reach one that the token was not given.
+	next, err := a.Connector(ctx, p, id, difference.To)
+	if err == nil {
+		err = a.authoriseDocument(ctx, p, next)
+	}
+	if err == nil {
+		err = a.store.Activate(ctx, p.Scope, id, difference.To, p.Name)
+	}
+	if err != nil {
+		return Difference{}, err
+	}
+	return difference, a.Audit(ctx, p, action, id, map[string]string{"from": difference.From, "to": difference.To}, nil)
+}
+
+// authoriseDocument returns a failure unless the principal may use all that a document names.
+func (a *App) authoriseDocument(ctx context.Context, p run.Principal, c *connector.Connector) error {
+	if err := a.Authorise(p, run.MayTeach, c.ID); err != nil {
+		return err
+	}
+	return a.authoriseTeaching(ctx, p, c.ID, c.Account)
 }
 
 // Rollback activates the version that was active before. Each further rollback goes further back.
 func (a *App) Rollback(ctx context.Context, p run.Principal, id string) (Difference, error) {
+	if err := a.Authorise(p, run.MayTeach, id); err != nil {
+		return Difference{}, err
+	}
 	active, err := a.Connector(ctx, p, id, "")
 	if err != nil {
 		return Difference{}, err
@@ -192,7 +239,7 @@ func (a *App) Rollback(ctx context.Context, p run.Principal, id string) (Differe
 	if err != nil {
 		return Difference{}, err
 	}
-	return a.Activate(ctx, p, id, previous)
+	return a.activate(ctx, p, id, previous, "connector.rolled-back")
 }
 
 // Load stores a connector file under its own version where that is free, and
@@ -200,6 +247,9 @@ func (a *App) Rollback(ctx context.Context, p run.Principal, id string) (Differe
 // stored already is left as it is. A version that would break callers, or that
 // is lower than the active one, is activated only if activate is set.
 func (a *App) Load(ctx context.Context, p run.Principal, file []byte, activate bool) (Loaded, error) {
+	if err := a.Authorise(p, run.MayTeach, ""); err != nil {
+		return Loaded{}, err
+	}
 	c, err := connector.Parse(file)
 	if mistakes, ok := errors.AsType[connector.Mistakes](err); ok {
 		problems := make([]run.Problem, len(mistakes))
@@ -207,6 +257,12 @@ func (a *App) Load(ctx context.Context, p run.Principal, file []byte, activate b
 			problems[i] = run.Problem(mistake)
 		}
 		return Loaded{}, &run.Failure{Status: run.Invalid, Problems: problems, Message: "the file was not loaded: " + listProblems(problems)}
+	}
+	if err == nil {
+		err = a.authoriseDocument(ctx, p, c)
+	}
+	if err == nil {
+		err = a.checkLookup(ctx, p, c.Lookup)
 	}
 	if err != nil {
 		return Loaded{}, err
@@ -232,8 +288,8 @@ func (a *App) loadOnce(ctx context.Context, p run.Principal, c *connector.Connec
 	free := c.Version != "" && !slices.ContainsFunc(h, func(v store.Version) bool { return v.Connector.Version == c.Version })
 	if twin := h.twin(c); twin != nil && !free {
 		loaded.Version, loaded.Active = twin.Connector.Version, twin.Active || activate
-		if activate {
-			err = a.store.Activate(ctx, p.Scope, c.ID, loaded.Version, p.Name)
+		if activate && !twin.Active {
+			_, err = a.activate(ctx, p, c.ID, loaded.Version, "connector.activated")
 		}
 		return loaded, err
 	}
@@ -241,7 +297,7 @@ func (a *App) loadOnce(ctx context.Context, p run.Principal, c *connector.Connec
 	if !free {
 		next.Version = h.next(c)
 	}
-	stored, err := a.store.Publish(ctx, p.Scope, store.Publication{
+	stored, err := a.storeVersion(ctx, p, store.Publication{
 		Connector: &next, By: p.Name, Origin: "loaded", Activate: activate || h.succeededBy(&next),
 	})
 	if err != nil {
@@ -262,7 +318,7 @@ func (a *App) publish(ctx context.Context, p run.Principal, c *connector.Connect
 		}
 		next := *c
 		next.Version = h.next(c)
-		stored, err := a.store.Publish(ctx, p.Scope, store.Publication{
+		stored, err := a.storeVersion(ctx, p, store.Publication{
 			Connector: &next, Private: private, By: p.Name, Origin: origin, RunID: runID, Activate: h.succeededBy(&next),
 		})
 		if !errors.Is(err, store.ErrExists) {
@@ -271,64 +327,15 @@ func (a *App) publish(ctx context.Context, p run.Principal, c *connector.Connect
 	}
 }
 
-// A history is a connector's versions, the highest first. A new connector's is empty.
-type history []store.Version
-
-func (a *App) historyOf(ctx context.Context, p run.Principal, id string) (history, error) {
-	versions, err := a.store.Versions(ctx, p.Scope, id)
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
+// storeVersion is the one way that a version is stored, so that the audit log and the policy miss none.
+func (a *App) storeVersion(ctx context.Context, p run.Principal, publication store.Publication) (*store.Version, error) {
+	stored, err := a.store.Publish(ctx, p.Scope, publication)
+	if err != nil {
+		return nil, err
 	}
-	return versions, err
-}
-
-func (h history) active() *connector.Connector {
-	for _, version := range h {
-		if version.Active {
-			return version.Connector
-		}
-	}
-	return nil
-}
-
-func (h history) next(c *connector.Connector) string {
-	if len(h) == 0 {
-		return connector.NextVersion("", nil, c)
-	}
-	return connector.NextVersion(h[0].Connector.Version, h.active(), c)
-}
-
-// succeededBy reports whether c may replace the active version with nobody asked.
-func (h history) succeededBy(c *connector.Connector) bool {
-	active := h.active()
-	if active == nil || connector.Bump(active, c) == connector.Major {
-		return false
-	}
-	version, err := semver.NewVersion(c.Version)
-	return err == nil && version.GreaterThan(semver.MustParse(active.Version))
-}
-
-// twin returns a version that differs from c at most in its number, so that
-// loading an edited file twice adds one version. It prefers c's own, then the active one.
-func (h history) twin(c *connector.Connector) *store.Version {
-	var found *store.Version
-	for i, version := range h {
-		if !sameDocument(*version.Connector, *c) {
-			continue
-		}
-		if version.Connector.Version == c.Version {
-			return &h[i]
-		}
-		if found == nil || version.Active {
-			found = &h[i]
-		}
-	}
-	return found
-}
-
-func sameDocument(a, b connector.Connector) bool {
-	a.Version = b.Version
-	first, errA := json.Marshal(a)
-	second, errB := json.Marshal(b)
-	return errA == nil && errB == nil && bytes.Equal(first, second)
+	c := publication.Connector
+	err = a.Audit(ctx, p, "connector.published", c.ID, map[string]string{
+		"version": c.Version, "origin": publication.Origin, "run": publication.RunID, "account": c.Account, "active": strconv.FormatBool(stored.Active),
+	}, nil)
+	return stored, errors.Join(err, a.published(context.WithoutCancel(ctx), p, c, publication.Origin))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/roles"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/store"
 )
@@ -15,8 +16,11 @@ import (
 // A RunFilter narrows [App.Runs]. An empty field matches every run.
 type RunFilter = store.RunFilter
 
-// Runs lists runs, the newest first, without their outputs.
+// Runs lists the runs that the principal may see, the newest first, without their outputs.
 func (a *App) Runs(ctx context.Context, p run.Principal, filter RunFilter) ([]run.Run, error) {
+	if err := a.authoriseConnector(p, filter.Connector); err != nil {
+		return nil, err
+	}
 	// An empty list for a misspelt filter would read as "nothing went wrong".
 	statuses := []string{string(run.Running)}
 	for _, outcome := range run.Outcomes {
@@ -26,7 +30,8 @@ func (a *App) Runs(ctx context.Context, p run.Principal, filter RunFilter) ([]ru
 		return nil, run.Fail(run.Invalid, "there is no status %s%s: use one of %s",
 			connector.Quote(status), connector.Suggest(status, statuses), strings.Join(statuses, ", "))
 	}
-	runs, err := a.store.Runs(ctx, p.Scope, filter)
+	runs, err := a.visibleRuns(ctx, p, filter)
+	a.redactRuns(ctx, p.Scope, runs)
 	if err != nil || len(runs) > 0 || filter.Connector == "" {
 		return runs, err
 	}
@@ -38,14 +43,28 @@ func (a *App) Runs(ctx context.Context, p run.Principal, filter RunFilter) ([]ru
 	return runs, err
 }
 
+func (a *App) visibleRuns(ctx context.Context, p run.Principal, filter RunFilter) ([]run.Run, error) {
+	filter.Connectors, filter.Accounts = p.Connectors, p.Accounts
+	if roles.OwnRunsOnly(p) {
+		filter.Caller = p.Name
+	}
+	return a.store.Runs(ctx, p.Scope, filter)
+}
+
 // Run returns a run with its answer and the names of its artifacts.
 func (a *App) Run(ctx context.Context, p run.Principal, id string) (*run.Run, error) {
 	r, err := a.store.Run(ctx, p.Scope, id)
-	if !errors.Is(err, ErrNotFound) {
-		return r, err
+	if err == nil {
+		err = a.refused(p, id, roles.CheckRun(p, r))
+	}
+	if err == nil {
+		a.redactRun(ctx, p.Scope, r)
+		return r, nil
+	} else if !errors.Is(err, ErrNotFound) {
+		return nil, err
 	}
 	// Where the list cannot be read, only the suggestion is lost.
-	recent, _ := a.store.Runs(ctx, p.Scope, RunFilter{})
+	recent, _ := a.visibleRuns(ctx, p, RunFilter{})
 	var ids []string
 	for _, r := range recent {
 		ids = append(ids, r.ID)
@@ -56,21 +75,39 @@ func (a *App) Run(ctx context.Context, p run.Principal, id string) (*run.Run, er
 // Events yields a run's events that are numbered above after: those that are
 // past, then each as it happens in any process. It ends with the run, or with one error.
 func (a *App) Events(ctx context.Context, p run.Principal, id string, after int) (iter.Seq2[run.Event, error], error) {
-	if _, err := a.Run(ctx, p, id); err != nil {
+	r, err := a.Run(ctx, p, id)
+	if err != nil {
 		return nil, err
 	}
-	return a.store.Follow(ctx, p.Scope, id, after), nil
+	return func(yield func(run.Event, error) bool) {
+		for event, err := range a.store.Follow(ctx, p.Scope, id, after) {
+			// A run may last minutes, and a revocation must not wait for it.
+			if err == nil {
+				p, err = a.Current(ctx, p)
+			}
+			if err == nil {
+				err = roles.CheckRun(p, r)
+			}
+			if err != nil {
+				yield(run.Event{}, err)
+				return
+			}
+			if !yield(event, nil) {
+				return
+			}
+		}
+	}, nil
 }
 
 // Artifact returns a file that a run saved, such as its screenshot.
 func (a *App) Artifact(ctx context.Context, p run.Principal, id, name string) ([]byte, error) {
-	data, err := a.store.Artifact(ctx, p.Scope, id, name)
-	if !errors.Is(err, ErrNotFound) {
-		return data, err
-	}
 	r, err := a.Run(ctx, p, id)
 	if err != nil {
 		return nil, err
+	}
+	data, err := a.store.Artifact(ctx, p.Scope, id, name)
+	if !errors.Is(err, ErrNotFound) {
+		return data, err
 	}
 	return nil, missing("run %s has no artifact %s%s", id, connector.Quote(name), connector.Suggest(name, r.Artifacts))
 }

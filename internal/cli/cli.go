@@ -83,6 +83,8 @@ func (c *cli) root() *cobra.Command {
 	root.AddCommand(
 		c.serveCommand(), c.teachCommand(), c.callCommand(), c.listCommand(), c.showCommand(), c.loadCommand(), c.diffCommand(),
 		c.rollbackCommand(), c.runsCommand(), c.accountCommand(), c.doctorCommand(), c.demoCommand(), c.versionCommand(),
+		c.approvalsCommand(), c.policyCommand(), c.settleCommand(), c.keyCommand(), c.canaryCommand(),
+		c.memberCommand(), c.tokenCommand(), c.whoamiCommand(), c.auditCommand(),
 	)
 	return root
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clickwright/clickwright/internal/api"
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -190,7 +191,7 @@ func failureIn(response *http.Response) *statusError {
 	if json.NewDecoder(response.Body).Decode(&failure.Answer) != nil || failure.Status == "" || failure.Wrote == "" {
 		return nil
 	}
-	if response.StatusCode == http.StatusUnauthorized {
+	if response.StatusCode == http.StatusUnauthorized && strings.HasPrefix(failure.Message, api.BadToken) {
 		failure.Message = fmt.Sprintf("the server wants another token: set %s to its token", tokenVariable)
 	}
 	return &failure

@@ -42,10 +42,6 @@ func localClient(ctx context.Context, dir string) (*client, error) {
 	return local, nil
 }
 
-func newLog(level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-}
-
 // A pipeListener accepts connections that exist only in memory.
 type pipeListener struct {
 	accepted chan net.Conn
