@@ -18,7 +18,7 @@ func (s *server) canaryRoutes() {
 		ID string `path:"id"`
 		Payload
 	}
-	route(s, op, func(ctx context.Context, who caller, in *input) (*reply[app.Health], error) {
+	route(s, op, func(ctx context.Context, who caller, in *input) (*reply[app.Checkup], error) {
 		var inputs map[string]any
 		if err := in.decode(&inputs); err != nil {
 			return nil, err

@@ -33,6 +33,7 @@ type App struct {
 	// queues holds a channel with room for one for each account, so that this process's calls take their turns in order.
 	queues sync.Map
 
+	secrets   secretState
 	gateway   gatewayState
 	limits    limitState
 	telemetry telemetryState
@@ -57,6 +58,9 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*App, error) {
 	}
 	a := &App{store: db, box: box, log: log, dialer: &guard.Dialer{Ceiling: ceiling}}
 	a.sender, a.browsers.Dial = guard.NewHTTP(a.dialer), a.dialer.Dial
+	if err := a.openSecrets(ctx, dir); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	if err := errors.Join(a.openGateway(ctx, dir), a.openLimits(), a.openTelemetry(ctx)); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}

@@ -26,8 +26,8 @@ const (
 	Unreachable Condition = "unavailable"
 )
 
-// Health is the answer of a canary.
-type Health struct {
+// A Checkup is the answer of a canary.
+type Checkup struct {
 	Status     Condition `json:"status" enum:"healthy,broken,signin,unavailable"`
 	Wrote      run.Wrote `json:"wrote"`
 	Version    string    `json:"version"`
@@ -46,26 +46,29 @@ func (c Condition) Status() run.Status {
 const maxTrials = 4
 
 // Canary rehearses the active version in the browser, and so sends no write. Without inputs it uses the lesson's examples.
-func (a *App) Canary(ctx context.Context, p run.Principal, id string, inputs map[string]any) (Health, error) {
+func (a *App) Canary(ctx context.Context, p run.Principal, id string, inputs map[string]any) (Checkup, error) {
 	if err := a.Authorise(p, run.MayRehearse, id); err != nil {
-		return Health{}, err
+		return Checkup{}, err
 	}
 	c, err := a.connector(ctx, p.Scope, id, "")
 	if err != nil {
-		return Health{}, err
+		return Checkup{}, err
+	}
+	if err := a.authoriseAccount(ctx, p, c.ID, c.Account); err != nil {
+		return Checkup{}, err
 	}
 	trials, err := a.trials(ctx, p, c, inputs)
 	if err != nil {
-		return Health{}, err
+		return Checkup{}, err
 	}
 	release, err := a.admit(ctx, p, c)
 	if err != nil {
-		return Health{}, err
+		return Checkup{}, err
 	}
 	defer release()
 	r := &run.Run{Kind: run.Canary, Connector: c.ID, Version: c.Version, Account: c.Account, Caller: p.Name}
 	if _, err := a.store.StartRun(ctx, p.Scope, r, "", ""); err != nil {
-		return Health{}, err
+		return Checkup{}, err
 	}
 	j := a.newJournal(ctx, p, r, nil, c.URL, c.Hosts)
 	j.guard.Mark = nil // which leaves the guard no way to send a write
@@ -78,7 +81,7 @@ func (a *App) Canary(ctx context.Context, p run.Principal, id string, inputs map
 	answer.SetOutputs(nil)
 	answer = j.finish(answer)
 
-	health := Health{Status: Broken, Wrote: run.No, Version: c.Version, FailedStep: answer.FailedStep, Message: answer.Message, RunID: r.ID}
+	health := Checkup{Status: Broken, Wrote: run.No, Version: c.Version, FailedStep: answer.FailedStep, Message: answer.Message, RunID: r.ID}
 	switch answer.Status {
 	case run.OK, run.Rehearsed:
 		health.Status = Healthy

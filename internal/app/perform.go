@@ -32,6 +32,9 @@ func (a *App) perform(ctx context.Context, j *journal, job *lane.Job, request Ca
 		return run.Failed(err)
 	}
 	defer t.end()
+	if err := a.sitePaused(ctx, j.scope, job.Connector); err != nil {
+		return run.Failed(err)
+	}
 	if err := t.suits(job.Connector); err != nil {
 		return run.Failed(err)
 	}
@@ -83,7 +86,7 @@ func (t *turn) persist(ctx context.Context, job *lane.Job, wanted run.Lane) outi
 
 func (t *turn) try(ctx context.Context, job *lane.Job, wanted run.Lane) (o outing) {
 	j := t.journal
-	//TEMP job.KeepPage = func(html string) { j.page(html, failurePage) }
+	job.KeepPage = func(html string) { j.page(html, failurePage) }
 	if job.Connector.Wire.Proven && wanted != run.Browser {
 		o.lane = run.Wire
 		o.outputs, o.err = wire.Run(ctx, job)

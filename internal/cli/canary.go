@@ -35,7 +35,7 @@ func (c *cli) canary(ctx context.Context, server *client, id string, pairs []str
 			return err
 		}
 	}
-	health, err := fetch[app.Health](ctx, server, http.MethodPost, path("api", "heal", id), body)
+	health, err := fetch[app.Checkup](ctx, server, http.MethodPost, path("api", "heal", id), body)
 	if err != nil {
 		return err
 	}

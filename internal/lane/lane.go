@@ -3,6 +3,7 @@
 package lane
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -55,6 +56,8 @@ type Account struct {
 	Secrets map[string]string
 	// Code returns the one-time code of a moment. It is nil without a seed.
 	Code func(at time.Time) string
+	// Refresh, if set, reads again the secrets that are kept elsewhere.
+	Refresh func(context.Context) error
 	// Rejected holds the site's words if it has turned the password down, which is then not tried again.
 	Rejected string
 	// Session is updated by the lanes.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/redact"
 	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/teach/compile"
@@ -14,7 +15,7 @@ import (
 // Trials returns inputs for a canary: the lesson's examples, and then others of the same form in case those are used up.
 func (p Proof) Trials() []connector.Values {
 	trials := []connector.Values{p.Recording.Lesson.Examples()}
-	if result, err := compile.Compile(p.Recording, compile.Options{Draft: true}); err == nil {
+	if result, err := compile.Compile(p.Recording, compile.Options{Draft: true, Private: []string{redact.Secret}}); err == nil {
 		for _, probe := range probes(p.Recording, result.Uses) {
 			if !probe.awkward && !maps.Equal(probe.values, trials[0]) {
 				trials = append(trials, probe.values)

@@ -56,7 +56,10 @@ type Aftermath struct {
 // Objection returns the site's refusal if the page is the form again, with a complaint that is about
 // this request. An alert beside an emptied form is not enough: sites announce success in that way too.
 func (a Aftermath) Objection() *run.Failure {
-	complaints := Complaints(a.Before, a.After)
+	// An alert that is the confirmation itself is no complaint, in whatever language.
+	complaints := slices.DeleteFunc(Complaints(a.Before, a.After), func(complaint string) bool {
+		return a.Confirmation != "" && match.Shows(complaint, a.Confirmation) && a.denial() == "" && !slices.Contains(a.After.Errors, complaint)
+	})
 	said := strings.Join(complaints, " ")
 	if said == "" || takenAnyway(said) || !Reshown(a.Before, a.After, a.Facts) {
 		return nil
@@ -100,7 +103,7 @@ func (a Aftermath) Doubt() *run.Failure {
 	return nil
 }
 
-var denying = regexp.MustCompile(`(?i)((\bnot|n.t|\bnever|\bcannot|\bunable|\bfailed|\bno)( \pL+){0,3} |\bun)$`)
+var denying = regexp.MustCompile(`(?i)((\bnot|n.t|\bnever|\bcannot|\bunable|\bfailed|\bno|\bnothing|\bnone|\b0)( \pL+){0,3} |\bun)$`)
 
 // denial returns the new line that has the confirmation in it only to deny it, as "could not be saved" has "saved".
 func (a Aftermath) denial() (denial string) {

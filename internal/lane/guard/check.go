@@ -160,8 +160,8 @@ func (u *unclaimed) claim(field connector.Field, facts Facts) *run.Failure {
 	case connector.FromInput:
 		wanted := facts.Values.Render(field.Value)
 		expected = Quote(wanted)
-		// An input whose optional step or dialog did not occur may be absent.
-		if pair, _ := u.find(field); pair.Value == "" && (wanted == "" || (field.Step != "" && !filled)) {
+		// An input whose optional step or dialog did not occur may be absent, and so may a switch that is off.
+		if pair, there := u.find(field); pair.Value == "" && (wanted == "" || (field.Step != "" && !filled) || (!there && wanted == "false")) {
 			return nil
 		}
 		fits = func(pair Pair) bool { return Holds(field.Value, facts.Values, pair) }
@@ -177,7 +177,9 @@ func (u *unclaimed) claim(field connector.Field, facts Facts) *run.Failure {
 		if control.Box {
 			expected = "a tick"
 		}
-		fits = func(pair Pair) bool { return control.Submits(pair) }
+		// A form sends an option's value. Its label may be the value of another.
+		native := !control.Box && field.Name == control.Name && facts.Form[field.Name] != "" && facts.Form[field.Name] != "text" && facts.Form[field.Name] != "search"
+		fits = func(pair Pair) bool { return control.Submits(pair) && (!native || pair.Value == control.Value) }
 	default:
 		return run.Fail(run.Drift, "the field %s has the unknown source %q", field.Name, field.From)
 	}

@@ -22,6 +22,8 @@ type Circumstances struct {
 	Unprompted bool
 	// First says that it is the first request of its step, and Alone that the step has no other that could be a write.
 	First, Alone bool
+	// Beside says that its step also submits a form.
+	Beside bool
 	// Secret says that it carries the password or a code, and Input that it carries an input.
 	Secret, Input bool
 	// SigningIn says that its step is part of the sign-in.
@@ -51,10 +53,12 @@ var (
 	advancing       = regexp.MustCompile(`(?i)^\P{L}*(next|continue|proceed|review|preview|back|previous|weiter|suivant|continuer|siguiente|continuar|avanti|volgende)($|\P{L})`)
 	secondDeed      = regexp.MustCompile(`(?i)\s(and|&)\s.*`)
 	searching       = regexp.MustCompile(`(?i)^\P{L}*(search|find|filter|look ?up|show|view|list|track|apply filters?|suchen?|rechercher|buscar|zoeken|cerca)($|\P{L})`)
-	readingAddress  = words(`search|lookup|autocomplete|suggest(ions?)?|typeahead|validate|query`)
+	readingAddress  = words(`(q|quick|live|ajax)?search|lookup|autocomplete|suggest(ions?)?|typeahead|query`)
+	checkingAddress = words(`validate|validation`)
 	idleAddress     = words(`telemetry|analytics|metrics|collect|beacon|heartbeat|keep-?alive|ping|rum|csp-report|auto-?save|sentry|tracking|events/track`)
+	keepingAddress  = words(`(un)?lock|draft\pL*|presence`)
 	renewingAddress = words(`(auth|token|session)[/_-]?(refresh|renew)|(refresh|renew)[/_-]?(token|session)|oauth2?/token`)
-	graphQLQuery    = regexp.MustCompile(`^\s*(#.*\s*)*(query\b|\{)`)
+	graphQLQuery    = regexp.MustCompile(`^\s*(#.*\s*)*(query\b[^{]*)?\{(?s:.*)\}\s*$`)
 	graphQLMutation = regexp.MustCompile(`(^|[\s}])mutation\b`)
 )
 
@@ -68,14 +72,17 @@ func Safe(c Content) bool {
 	}
 	queries := 0
 	for _, pair := range c.Pairs {
-		if c.Encoding == "json" && strings.TrimLeft(pair.Name, "/0123456789") == "query" {
-			if !graphQLQuery.MatchString(pair.Value) || graphQLMutation.MatchString(pair.Value) {
-				return false
-			}
+		// A batch is a list of such objects.
+		key, _, _ := strings.Cut(strings.TrimLeft(pair.Name, "/0123456789"), "/")
+		switch {
+		case pair.In != connector.InBody, key == "variables", key == "operationName", key == "extensions":
+		case key != "query" || !graphQLQuery.MatchString(pair.Value) || graphQLMutation.MatchString(pair.Value):
+			return false
+		default:
 			queries++
 		}
 	}
-	return c.Method == "POST" && queries > 0
+	return c.Method == "POST" && c.Encoding == "json" && queries > 0
 }
 
 // NamesDeed reports whether a field of that name says what its request is for.
@@ -115,11 +122,13 @@ func Classify(c Circumstances) (connector.Class, string) {
 		return connector.SigningIn, "it carries the password or a code"
 	case Safe(c.Content):
 		return classifySafe(c, where, insisted, excused)
-	case renewingAddress.MatchString(where):
+	case renewingAddress.MatchString(where) && (!insisted || !c.Alone):
 		return connector.SigningIn, "it renews a token"
 	// Whatever its address, the only thing that a Save button sends is what it saves.
 	case (idleAddress.MatchString(where) || (c.Beacon && !c.Input)) && !c.Navigation && (!c.Alone || (!saving && !insisted && (!pressed || !c.Input))):
 		return connector.Background, "it is telemetry, a heartbeat or a timed draft"
+	case keepingAddress.MatchString(where) && !c.Navigation && !insisted && (c.Beside || (c.Action == connector.Type && c.Later)):
+		return connector.Background, "it keeps a lock or a draft of a form that is sent in full"
 	case c.SigningIn:
 		return connector.SigningIn, "it is part of signing in"
 	case c.Unprompted && !c.Navigation && !c.Input && !Changes(c.Control):
@@ -132,8 +141,10 @@ func Classify(c Circumstances) (connector.Class, string) {
 		return connector.Read, "the step says safe: true"
 	case c.Content.Method != "POST" || (saving && !only(searching, c.Control) && !only(advancing, c.Control)):
 		return connector.Write, "it changes the site's data"
-	case pressed && (only(searching, c.Control) || c.Search), readingAddress.MatchString(where):
+	case (pressed || c.Action == connector.Type) && (only(searching, c.Control) || c.Search), readingAddress.MatchString(where):
 		return connector.Read, "it is a search"
+	case checkingAddress.MatchString(where) && !c.Navigation && c.Later && (!pressed || !c.Alone):
+		return connector.Read, "it only checks a field"
 	case pressed && only(advancing, c.Control) && c.Later && (c.Redraws || !c.Navigation):
 		return connector.Preparation, "it only advances the form"
 	case c.Action.Fills() && c.Later && c.Redraws:
@@ -153,8 +164,8 @@ func classifySafe(c Circumstances, where string, insisted, excused bool) (connec
 	case insisted:
 		return connector.Write, "the step says safe: false"
 	case c.Content.Method != "GET" || c.Action.Fills():
-	// A link that opens a form, which the lesson then sends, has itself changed nothing.
-	case c.Redraws && c.Asks:
+	// A control that opens a form or a panel, which the lesson then sends, has itself changed nothing.
+	case c.Asks && (c.Redraws || (!c.Navigation && !changingAddress.MatchString(where))):
 	case c.Action == connector.Click && Changes(c.Control) && !strings.EqualFold(strings.TrimSpace(c.Control), "submit"), changingAddress.MatchString(where):
 		return connector.Write, "it is a GET behind a control that changes data"
 	}

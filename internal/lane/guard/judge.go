@@ -17,8 +17,7 @@ var (
 	tokenName   = regexp.MustCompile(`(?i)csrf|xsrf|token|nonce|sectok|viewstate`)
 	messageName = regexp.MustCompile(`(?i)/(message|msg|error|errors|detail|title|reason|error_description)(/\d+)?$|^/errors?/`)
 	goodNews    = words(`saved|created|added|recorded|submitted|sent|placed|received|stored|booked|updated|success(ful(ly)?)?|thank`)
-	negation    = words(`not|no|never|cannot|can.t|couldn.t|wasn.t|unable|failed|already|prohibited|must|before`)
-	concession  = words(`but|however|although`)
+	negation    = words(`not|no|nothing|none|never|cannot|can.t|couldn.t|wasn.t|unable|failed|already|prohibited|must|before`)
 )
 
 // Trouble returns the failure that an HTTP status stands for when it answers a request that is no write, or nil.
@@ -100,7 +99,8 @@ func replyWords(reply *Reply) (said string, objects, partly bool) {
 			value := strings.ToLower(pair.Value)
 			objects = objects || ((top == "error" || top == "errors") && value != "" && value != "false" && value != "0") ||
 				((pair.Name == "/success" || pair.Name == "/ok") && value == "false") || (pair.Name == "/status" && value == "error")
-			partly = partly || (top == "data" && value != "")
+			partly = partly || (top == "data" && value != "") || ((pair.Name == "/success" || pair.Name == "/ok") && value == "true") ||
+				(pair.Name == "/id" && value != "") || reply.Status == http.StatusCreated || reply.Status == http.StatusAccepted
 			if messageName.MatchString(pair.Name) && pair.Kind == "" && pair.Value != "" && !slices.Contains(messages, pair.Value) {
 				messages = append(messages, pair.Value)
 			}
@@ -122,12 +122,11 @@ func replyWords(reply *Reply) (said string, objects, partly bool) {
 	return strings.Join(signs.Lines[:min(3, len(signs.Lines))], " "), false, false
 }
 
+var clauses = regexp.MustCompile(`(?i)[.;!] |\b(but|however|although|though)\b`)
+
 // takenAnyway is true of "Saved, but the e-mail could not be sent", and not of "It could not be saved".
 func takenAnyway(said string) bool {
-	first := said
-	if at := concession.FindStringIndex(said); at != nil {
-		first = said[:at[0]]
-	}
-	first, _, _ = strings.Cut(first, ". ")
-	return goodNews.MatchString(first) && !negation.MatchString(first)
+	return slices.ContainsFunc(clauses.Split(said, -1), func(clause string) bool {
+		return goodNews.MatchString(clause) && !negation.MatchString(clause)
+	})
 }

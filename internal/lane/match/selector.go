@@ -117,12 +117,12 @@ func URL(base, template string, values connector.Values) (*url.URL, error) {
 		case strings.Contains(before, "?"):
 			return url.QueryEscape(value)
 		default:
-			climbs = climbs || value == "." || value == ".."
+			climbs = climbs || value == "." || value == ".." || (value == "" && !strings.Contains(before, "#") && strings.HasSuffix(before, "/"))
 			return strings.NewReplacer(":", "%3A", "@", "%40").Replace(url.PathEscape(value))
 		}
 	})
 	if climbs {
-		return nil, fmt.Errorf("%q would lead out of its folder", filled)
+		return nil, fmt.Errorf("%q would lead to another page than the one that is meant", filled)
 	}
 	from, err := url.Parse(base)
 	if err != nil {

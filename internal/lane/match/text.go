@@ -3,6 +3,7 @@ package match
 import (
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -65,8 +66,21 @@ func Same(want, got string) bool {
 		return true
 	}
 	digits := len(want) - len(strings.Map(dropDigit, want))
-	return digits >= 6 && code.MatchString(want) && code.MatchString(got) &&
-		strings.EqualFold(codeSeparators.Replace(want), codeSeparators.Replace(got))
+	return digits >= 6 && len(want)+len(got) < 120 && code.MatchString(want) && code.MatchString(got) &&
+		strings.EqualFold(codeSeparators.Replace(want), codeSeparators.Replace(got)) && (cutsWithin(want, got) || cutsWithin(got, want))
+}
+
+// cutsWithin reports whether b is separated wherever a is. A mask adds separators or drops them; one that has moved makes 1/11 into 11/1.
+func cutsWithin(a, b string) bool {
+	cuts := func(text string) (at []int) {
+		for i, r := range text {
+			if before := codeSeparators.Replace(text[:i]); strings.ContainsRune(" ()/-", r) && before != "" {
+				at = append(at, len(before))
+			}
+		}
+		return at
+	}
+	return !slices.ContainsFunc(cuts(a), func(at int) bool { return !slices.Contains(cuts(b), at) })
 }
 
 func plain(text string) string { return strings.TrimSpace(norm.NFC.String(newlines.Replace(text))) }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"reflect"
 	"slices"
@@ -121,16 +122,22 @@ func (g *gate) isWrite(shape *connector.Request, r *browser.Request, content gua
 	if shape.Method == http.MethodGet {
 		return addressed || r.Window // wherever the link leads now, it is no read
 	}
-	if guard.Safe(content) {
-		return false
+	if addressed && guard.Check(shape, g.job.Connector.URL, content, g.hands.Facts()) == nil {
+		return true
 	}
-	if r.Window || !addressed {
-		return r.Window
+	if g.safe(content) || r.Window || !addressed {
+		return r.Window && !g.safe(content)
 	}
 	// One endpoint may serve heartbeats and lookups too.
-	facts := g.hands.Facts()
-	return guard.Check(shape, g.job.Connector.URL, content, facts) == nil || !slices.ContainsFunc(g.others(), func(other *connector.Request) bool {
+	return !slices.ContainsFunc(g.others(), func(other *connector.Request) bool {
 		return guard.Resembles(other, g.job.Connector.URL, content)
+	})
+}
+
+// safe is [guard.Safe], unless what reads as a GraphQL query is only an input that looks like one.
+func (g *gate) safe(content guard.Content) bool {
+	return guard.Safe(content) && !slices.ContainsFunc(content.Pairs, func(pair guard.Pair) bool {
+		return pair.Name == "/query" && slices.Contains(slices.Collect(maps.Values(g.job.Values)), pair.Value)
 	})
 }
 
@@ -154,7 +161,7 @@ func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Conten
 	if r.Redirected { // the site's own choice, about a request that was let through
 		return true
 	}
-	if guard.Safe(content) {
+	if g.safe(content) {
 		return g.allowsRead(r, content, facts)
 	}
 	var objection *run.Failure

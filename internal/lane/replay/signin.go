@@ -89,6 +89,11 @@ func (p *player) asksSignIn(ctx context.Context, err error) bool {
 func (p *player) signIn(ctx context.Context) error {
 	account := p.Account
 	account.Session.SignedIn = false
+	if account.Refresh != nil {
+		if err := account.Refresh(ctx); err != nil {
+			return err
+		}
+	}
 	if account.Rejected != "" {
 		return lane.Rejection(account)
 	}

@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +20,7 @@ var (
 	tableSelector  = cascadia.MustCompile("table, [role=table], [role=grid], [role=treegrid]")
 	itemSelector   = cascadia.MustCompile("li, article, [role=listitem]")
 	stressSelector = cascadia.MustCompile("mark, em, b, strong")
+	joined         = regexp.MustCompile(`[\pL\d]\x00[\pL\d]`)
 	sortArrows     = strings.NewReplacer("▲", "", "▼", "", "△", "", "▽", "", "↑", "", "↓", "", "⇅", "", "↕", "")
 )
 
@@ -27,14 +30,47 @@ func children(n *html.Node, selector cascadia.Matcher) []*html.Node {
 	})
 }
 
-// columns returns each cell of the row, as often as the columns that it spans.
-func columns(row *html.Node) []*html.Node {
-	var all []*html.Node
-	for _, cell := range children(row, cellSelector) {
-		span, _ := strconv.Atoi(Attr(cell, "colspan"))
-		all = append(all, slices.Repeat([]*html.Node{cell}, min(max(span, 1), 1000))...)
+// A place is a cell in one column, and how many rows it reaches down.
+type place struct {
+	cell *html.Node
+	rows int
+}
+
+func span(cell *html.Node, attribute string) int {
+	count, err := strconv.Atoi(Attr(cell, attribute))
+	if err == nil && count == 0 && attribute == "rowspan" {
+		return math.MaxInt // to the end of its group
 	}
-	return all
+	return min(max(count, 1), 1000)
+}
+
+// columns returns the cell that stands in each column of the row. It may span columns, or reach down from a row above.
+func (s *Sheet) columns(row *html.Node) []*html.Node {
+	if known, ok := s.grid[row]; ok || row.Parent == nil {
+		return known
+	}
+	var above []place
+	for each := range row.Parent.ChildNodes() {
+		if each.Type != html.ElementNode {
+			continue
+		}
+		var own, places []place
+		for _, cell := range children(each, cellSelector) {
+			own = append(own, slices.Repeat([]place{{cell, span(cell, "rowspan")}}, span(cell, "colspan"))...)
+		}
+		for _, upper := range above {
+			if upper.rows > 1 {
+				places = append(places, place{upper.cell, upper.rows - 1})
+			} else if len(own) > 0 {
+				places, own = append(places, own[0]), own[1:]
+			}
+		}
+		above, s.grid[each] = slices.Concat(places, own), nil
+		for _, p := range above {
+			s.grid[each] = append(s.grid[each], p.cell)
+		}
+	}
+	return s.grid[row]
 }
 
 func (s *Sheet) headersOf(row *html.Node) []string {
@@ -54,7 +90,7 @@ func (s *Sheet) headersOf(row *html.Node) []string {
 	if known {
 		return headers
 	}
-	for _, cell := range columns(head) {
+	for _, cell := range s.columns(head) {
 		if head.Parent.Data != "thead" && !headerSelector.Match(cell) && Text(cell) != "" {
 			headers = nil
 			break
@@ -71,13 +107,13 @@ func (s *Sheet) Column(n *html.Node) string {
 	if cell == nil {
 		return ""
 	}
-	return at(s.headersOf(cell.Parent), slices.Index(columns(cell.Parent), cell))
+	return at(s.headersOf(cell.Parent), slices.Index(s.columns(cell.Parent), cell))
 }
 
 // Under returns the row's cells that stand under that header alone.
 func (s *Sheet) Under(row *html.Node, header string) []*html.Node {
-	headers, all := s.headersOf(row), columns(row)
-	return slices.DeleteFunc(children(row, cellSelector), func(cell *html.Node) bool {
+	headers, all := s.headersOf(row), s.columns(row)
+	return slices.DeleteFunc(slices.Compact(slices.Clone(all)), func(cell *html.Node) bool {
 		for i, each := range all {
 			if each == cell && at(headers, i) != header {
 				return true
@@ -147,8 +183,14 @@ func isFragment(n *html.Node) bool {
 	if n.Data == "mark" || strings.Contains(Attr(n, "class"), "highlight") {
 		return true
 	}
-	next := n.NextSibling
-	return next != nil && next.Type == html.TextNode && match.Whole(Text(n)+next.Data, Text(n)) != 0
+	beside := func(sibling *html.Node) string {
+		if sibling == nil || sibling.Type != html.TextNode {
+			return ""
+		}
+		return sibling.Data
+	}
+	own := Source(n)
+	return joined.MatchString(beside(n.PrevSibling)+"\x00"+own) || joined.MatchString(own+"\x00"+beside(n.NextSibling))
 }
 
 // Marks returns the attribute values within the element's row, where the row's id is to be found.

@@ -23,6 +23,7 @@ type Sheet struct {
 	elements []*html.Node
 	labels   map[string]*html.Node // by the id of their control
 	headers  map[*html.Node][]string
+	grid     map[*html.Node][]*html.Node // the cell in each column, by row
 }
 
 // Parse reads a page's text. Its only error is nesting deeper than a browser would keep.
@@ -31,7 +32,7 @@ func Parse(text string) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{Root: root, labels: map[string]*html.Node{}, headers: map[*html.Node][]string{}}
+	s := &Sheet{Root: root, labels: map[string]*html.Node{}, headers: map[*html.Node][]string{}, grid: map[*html.Node][]*html.Node{}}
 	s.elements = slices.Collect(Elements(root))
 	for _, n := range slices.Backward(s.elements) {
 		if n.Data == "label" && Has(n, "for") {

@@ -107,6 +107,10 @@ func (p *page) ticked(n *html.Node) bool {
 	if ticked, set := p.ticks[n]; set {
 		return ticked
 	}
+	if sheet.Kind(n) == "radio" && sheet.Has(n, "checked") { // of several that are marked, the last wins
+		group := p.group(n)
+		return !slices.ContainsFunc(group[slices.Index(group, n)+1:], func(later *html.Node) bool { return sheet.Has(later, "checked") })
+	}
 	return sheet.Has(n, "checked")
 }
 

@@ -25,7 +25,7 @@ func covers(domain, host string) bool {
 
 // header returns the Cookie header for the URL.
 func (j jar) header(u *url.URL) string {
-	host, path := u.Hostname(), u.EscapedPath()+"/"
+	host, path := strings.ToLower(u.Hostname()), u.EscapedPath()+"/"
 	// Browsers count the loopback addresses as secure.
 	secure := u.Scheme == "https" || host == "localhost" || net.ParseIP(host).IsLoopback()
 	due := slices.DeleteFunc(slices.Clone(*j.cookies), func(c browser.Cookie) bool {
@@ -49,7 +49,7 @@ func (j jar) take(u *url.URL, header http.Header) {
 			continue
 		}
 		c := browser.Cookie{
-			Name: strings.TrimSpace(name), Value: strings.TrimSpace(value), Domain: u.Hostname(), Path: parsed.Path, Expires: -1,
+			Name: strings.TrimSpace(name), Value: strings.TrimSpace(value), Domain: strings.ToLower(u.Hostname()), Path: parsed.Path, Expires: -1,
 			HTTPOnly: parsed.HttpOnly, Secure: parsed.Secure,
 			SameSite: map[http.SameSite]string{http.SameSiteLaxMode: "Lax", http.SameSiteStrictMode: "Strict", http.SameSiteNoneMode: "None"}[parsed.SameSite],
 		}

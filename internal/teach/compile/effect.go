@@ -84,13 +84,19 @@ func (c *compiler) effect(i int, e *record.Exchange) error {
 	if err != nil {
 		return err
 	}
-	// A field that is typed in may ask for suggestions any number of times, or not at all.
-	shape.Why, shape.Optional = why, class != connector.Write && step.Do == connector.Type && !c.readNext(i)
+	shape.Why, shape.Optional = why, class != connector.Write && c.incidental(i, e)
 	if class == connector.Write {
 		shape.Reply, c.Written = e.Status, e
 	}
 	step.Requests = append(step.Requests, shape)
 	return nil
+}
+
+// incidental reports whether a script's request may come or not: a field that is typed in
+// asks for suggestions any number of times, and a page that is being left may not get to ask.
+func (c *compiler) incidental(i int, e *record.Exchange) bool {
+	step := c.steps[i]
+	return !e.Navigation && ((step.Do == connector.Type && !c.readNext(i)) || (step.Navigates && !e.Unprompted))
 }
 
 // readNext reports whether an extract reads the page that the step leaves.
@@ -117,7 +123,7 @@ func (c *compiler) read(i int, e *record.Exchange) {
 	}
 	// It is only waited for, so all that matters of it is that it is about this call.
 	shape.Fields = filter(shape.Fields, func(field connector.Field) bool { return field.From == connector.FromInput })
-	shape.Optional, shape.Encoding = !needed || (step.Do == connector.Type && !c.readNext(i)) || (step.Write() != nil && !c.readNext(i)), ""
+	shape.Optional, shape.Encoding = !needed || c.incidental(i, e) || (step.Write() != nil && !c.readNext(i)), ""
 	if !slices.ContainsFunc(step.Requests, func(other connector.Request) bool {
 		return other.Class == connector.Read && other.URL == shape.URL && len(other.Fields) >= len(shape.Fields)
 	}) {

@@ -144,6 +144,8 @@ func (s shaper) untraced(field *connector.Field, seen []sighting, varies, named 
 	kind := own.facts.Form[own.Name]
 	// It may be the same in two runs and still not in a third.
 	unsteady := varies || len(seen) < len(s.all) || ((guard.LooksIssued(own.Value) || volatile.MatchString(own.Value)) && !guard.NamesDeed(own.Name))
+	// With no rehearsal to tell, a number may be the id of a draft.
+	unsteady = unsteady || (len(s.all) == 1 && kind == "" && idLike(own.Value) && !guard.NamesDeed(own.Name))
 	var constant bool
 	switch kind {
 	case "submit":

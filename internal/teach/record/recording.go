@@ -161,7 +161,7 @@ func (r *Recording) Circumstances(step *Step, e *Exchange) guard.Circumstances {
 	c.First = len(step.Exchanges) == 0 || step.Exchanges[max(first, 0)] == e
 	for _, other := range step.Exchanges {
 		if other != e && !other.Unprompted && !other.Beacon && !guard.Safe(other.Content) {
-			c.Alone = false
+			c.Alone, c.Beside = false, c.Beside || other.Window
 		}
 	}
 	return c

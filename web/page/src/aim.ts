@@ -57,6 +57,7 @@ function sliding(el: Element): boolean {
 }
 
 function ready(el: Element, accepts: (hit: Element) => boolean): Aim {
+  watchInput();
   if (!visible(el)) return hindered('it hidden');
   if (getAriaDisabled(el.closest('button') ?? controlOf(el))) return hindered('it disabled');
   if (sliding(el)) return hindered('it moving');
@@ -83,7 +84,8 @@ export async function aim(el: Element, expectClick: boolean): Promise<Aim> {
 
 /** Says whether the button went down on the element, and where that is now: losing the focus can shift a form. */
 export function pressed(): Aim & { missed: boolean } {
-  if (!clicking?.hit) return { ...hindered(''), missed: true };
+  // Only a press that was swallowed may be made again.
+  if (!clicking || clicking.hit === false) return { ...hindered('it unseen'), missed: Boolean(clicking) };
   const { el } = clicking;
   clicking = undefined;
   return { ...pointOn(el, (hit) => reaches(hit, el)), missed: false };
@@ -118,22 +120,28 @@ export function pick(target: Element, value: string): void {
   announce(el);
 }
 
-/** Swallows input that would land on another element because the page moved at the last moment. */
+function swallow(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function onPointer(event: Event): void {
+  const [hit] = event.composedPath();
+  if (!clicking || !event.isTrusted) return;
+  clicking.hit ??= hit instanceof Element && reaches(hit, clicking.el);
+  if (!clicking.hit) swallow(event);
+}
+
+function onEdit(event: Event): void {
+  const [hit] = event.composedPath();
+  if (typing?.isConnected && hit instanceof Element && !hit.contains(typing) && !typing.contains(hit)) swallow(event);
+}
+
+/**
+ * Swallows input that would land on another element because the page moved at the last moment.
+ * It is called again before each action, since a new window's first page and document.open() lose the listeners.
+ */
 export function watchInput(): void {
-  const swallow = (event: Event): void => {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu']) {
-    addEventListener(type, (event) => {
-      const [hit] = event.composedPath();
-      if (!clicking || !event.isTrusted) return;
-      clicking.hit ??= hit instanceof Element && reaches(hit, clicking.el);
-      if (!clicking.hit) swallow(event);
-    }, true);
-  }
-  addEventListener('beforeinput', (event) => {
-    const [hit] = event.composedPath();
-    if (typing?.isConnected && hit instanceof Element && !hit.contains(typing) && !typing.contains(hit)) swallow(event);
-  }, true);
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu']) addEventListener(type, onPointer, true);
+  addEventListener('beforeinput', onEdit, true);
 }

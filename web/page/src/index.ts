@@ -5,7 +5,6 @@ import { type Description, type Identity, type Query, brief, candidates as findC
 import { cached, controlOf, descendants, element, handleOf, textOf, visible } from './dom';
 import * as read from './read';
 import { selectAll } from './select';
-import { watchChanges } from './wait';
 
 export * from './mask';
 export { pressed } from './aim';
@@ -15,7 +14,6 @@ export { sweep } from './sweep';
 export { changed, drawn } from './wait';
 
 input.watchInput();
-watchChanges();
 
 const elements = (handles: number[]): Element[] => handles.map(element);
 

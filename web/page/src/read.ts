@@ -25,7 +25,7 @@ export function readRows(rows: Element[], columns: Column[]): string[][][] {
       if (known.length) headers.set(row.parentElement, known);
       const cells = columnsOf(row);
       // A cell that spans the table, such as "No results", is under no header.
-      roots = cellsOf(row).filter((cell) => known[cells.indexOf(cell)] === header && known[cells.lastIndexOf(cell)] === header);
+      roots = [...new Set(cells)].filter((cell) => known[cells.indexOf(cell)] === header && known[cells.lastIndexOf(cell)] === header);
     }
     return roots.flatMap((root) => (parts?.length ? selectAll(parts, root).found : [root])).map((el) => valueOf(el, '') ?? '');
   }));

@@ -13,8 +13,16 @@ export const cellsOf = (row: Element): Element[] => [...row.children].filter((el
 
 const span = (cell: Element): number => (cell instanceof HTMLTableCellElement ? cell.colSpan : 1);
 
-/** Each cell of the row, as often as the columns that it spans. */
-export const columnsOf = (row: Element): Element[] => cellsOf(row).flatMap((cell) => Array<Element>(span(cell)).fill(cell));
+/** The cell that stands in each column of the row. It may span columns, or reach down from a row above. */
+export function columnsOf(row: Element): Element[] {
+  const group = row.parentElement?.querySelector(':scope > * > [rowspan]:not([rowspan="1"])') ? [...row.parentElement.children] : [row];
+  let places: { cell: Element; rows: number }[] = [];
+  for (const each of group.slice(0, group.indexOf(row) + 1)) {
+    const own = cellsOf(each).flatMap((cell) => Array.from({ length: span(cell) }, () => ({ cell, rows: Number(cell.getAttribute('rowspan') ?? 1) || Infinity })));
+    places = places.flatMap(({ cell, rows }) => (rows > 1 ? { cell, rows: rows - 1 } : own.shift() ?? [])).concat(own);
+  }
+  return places.map(({ cell }) => cell);
+}
 
 /** The header of each column of the row's table. Sort arrows are no part of a header. */
 export function headersOf(row: Element): string[] {
@@ -44,8 +52,12 @@ export function rowOf(el: Element): Element | undefined {
 }
 
 /** Whether the element is a search's mark on part of a value: Ann Lee in bold is still Ann Leeds. */
-const isFragment = (el: Element): boolean =>
-  el.matches('mark, [class*=highlight]') || (el.nextSibling instanceof Text && /^[\p{L}\d]/u.test(el.nextSibling.data) && /[\p{L}\d]$/u.test(el.textContent ?? ''));
+function isFragment(el: Element): boolean {
+  const joined = (before: Node | null, after: Node | null): boolean =>
+    /[\p{L}\d]$/u.test(before?.textContent ?? '') && /^[\p{L}\d]/u.test(after?.textContent ?? '');
+  return el.matches('mark, [class*=highlight]') || (el.nextSibling instanceof Text && joined(el, el.nextSibling))
+    || (el.previousSibling instanceof Text && joined(el.previousSibling, el));
+}
 
 /** Every whole value that the row shows: each cell, and each piece of text within it. */
 export function valuesOf(row: Element): Cell[] {

@@ -2,13 +2,14 @@
 let changes = 0;
 let waiters: (() => void)[] = [];
 
-export function watchChanges(): void {
-  new MutationObserver(() => {
-    changes++;
-    for (const wake of waiters) wake();
-    waiters = [];
-  }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-}
+const observer = new MutationObserver(() => {
+  changes++;
+  for (const wake of waiters) wake();
+  waiters = [];
+});
+
+/** Counts changes from the first wait on, so that loading a page costs nothing. */
+const watch = (): void => observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 
 /** Resolves at the next frame. A window that is not shown draws none, hence the timer. */
 export const nextFrame = (): Promise<void> => new Promise((resolve) => {
@@ -22,6 +23,7 @@ export const nextFrame = (): Promise<void> => new Promise((resolve) => {
  */
 export const changed = (seen: number, ms: number): Promise<number> => new Promise((resolve) => {
   const wake = (): void => void setTimeout(() => resolve(changes));
+  watch();
   if (changes !== seen) wake();
   waiters.push(wake);
   setTimeout(wake, ms);
@@ -29,6 +31,7 @@ export const changed = (seen: number, ms: number): Promise<number> => new Promis
 
 /** Resolves after a frame in which nothing changed, or after a few in which something did. */
 export async function drawn(): Promise<void> {
+  watch();
   await nextFrame();
   for (let frames = 0, seen = -1; frames < 6 && seen !== changes; frames++) {
     seen = changes;
