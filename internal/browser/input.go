@@ -164,7 +164,9 @@ func chordEvents(chord string) ([]params, error) {
 		if err != nil {
 			return nil, err
 		}
-		modifiers |= modifierBits[k.name]
+		if modifiers |= modifierBits[k.name]; modifiers&modifierBits["Shift"] != 0 && strings.HasPrefix(name, "Key") {
+			k.name, k.text = strings.ToUpper(k.name), strings.ToUpper(k.text)
+		}
 		events := k.events(modifiers)
 		downs, ups = append(downs, events[0]), append(events[1:], ups...)
 	}

@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"syscall"
@@ -17,3 +18,5 @@ func inherit(cmd *exec.Cmd, in, out *os.File) error {
 }
 
 func kill(cmd *exec.Cmd) { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+
+func ended(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }

@@ -21,3 +21,11 @@ func inherit(cmd *exec.Cmd, in, out *os.File) error {
 }
 
 func kill(cmd *exec.Cmd) { _ = cmd.Process.Kill() }
+
+func ended(pid int) bool {
+	process, err := os.FindProcess(pid)
+	if err == nil {
+		_ = process.Release()
+	}
+	return err != nil && !os.IsPermission(err)
+}

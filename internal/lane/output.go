@@ -110,3 +110,11 @@ func Choose(wanted string, labels []string) (int, *run.Failure) {
 	failure.Offered = append([]string{}, labels...)
 	return 0, failure
 }
+
+// Unfinished returns the failure of a list whose taught pager is gone while another leads on, or nil.
+func Unfinished(list *connector.List, signs sheet.Signs) *run.Failure {
+	if signs.Onward == "" {
+		return nil
+	}
+	return run.Mismatch(run.Drift, list.Next.String()+", or the end of the list", "another way on, "+guard.Quote(signs.Onward))
+}

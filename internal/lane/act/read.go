@@ -129,7 +129,7 @@ func (h *Hands) Turn(ctx context.Context, list *connector.List, page []any) ([]a
 		if failure := lane.TooLong(pages, len(all)); failure != nil {
 			return nil, failure
 		}
-		more, err := h.clickNext(ctx, *list.Next)
+		more, err := h.clickNext(ctx, list)
 		if err != nil || !more {
 			return all, err
 		}
@@ -152,10 +152,17 @@ func (h *Hands) Turn(ctx context.Context, list *connector.List, page []any) ([]a
 	return all, nil
 }
 
-func (h *Hands) clickNext(ctx context.Context, next connector.Target) (more bool, err error) {
+func (h *Hands) clickNext(ctx context.Context, list *connector.List) (more bool, err error) {
 	err = h.Until(ctx, Patient, func() error {
-		found, err := h.Candidates(ctx, next)
-		if more = len(found.Handles) > 0; err != nil || !more {
+		found, err := h.Candidates(ctx, *list.Next)
+		if err != nil {
+			return err
+		}
+		if more = len(found.Handles) > 0; !more {
+			signs, err := h.Signs(ctx)
+			if failure := lane.Unfinished(list, signs); err == nil && failure != nil {
+				return Unlikely(failure)
+			}
 			return err
 		}
 		spot := Spot{found.Doc, found.Handles[0], found.Frame} // a pager is often shown above and below

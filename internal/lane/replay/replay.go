@@ -38,7 +38,7 @@ type player struct {
 	// stale is what the next extract read before the last action.
 	stale any
 	// aftermath is that of the last write, until the page has confirmed it or another action is taken.
-	aftermath *guard.Aftermath
+	aftermath *launch
 	signedIn  bool // during this run
 }
 

@@ -39,12 +39,7 @@ func (p *player) afterWrite(ctx context.Context, l *launch) error {
 	if err := p.gate.pageTrouble(); err != nil {
 		return err
 	}
-	path := func(address string) string {
-		before, _, _ := strings.Cut(address, "?")
-		return before
-	}
-	l.Returned = path(p.hands.URL()) == path(l.url)
-	p.aftermath = &l.Aftermath
+	p.aftermath = l
 	if err := p.weigh(ctx); err != nil {
 		return err
 	}
@@ -56,7 +51,12 @@ func (p *player) weigh(ctx context.Context) (err error) {
 	if p.aftermath.After, err = p.hands.Signs(ctx); err != nil {
 		return err
 	}
-	if doubt := p.Guard.Weigh(*p.aftermath); doubt != nil {
+	path := func(address string) string {
+		before, _, _ := strings.Cut(address, "?")
+		return before
+	}
+	p.aftermath.Returned = path(p.hands.URL()) == path(p.aftermath.url)
+	if doubt := p.Guard.Weigh(p.aftermath.Aftermath); doubt != nil {
 		return doubt
 	}
 	return nil

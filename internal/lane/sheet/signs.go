@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,13 +38,18 @@ type Signs struct {
 	Fields map[string]string
 	// Password says that a password is asked for.
 	Password bool
-	Lines    []string
+	// Onward is the name of a control that seems to lead to a list's next page.
+	Onward string
+	Lines  []string
 }
 
 // Signs reads the page's signs.
 func (s *Sheet) Signs() Signs {
 	signs := Signs{Fields: map[string]string{}, Lines: Lines(s.Root)}
 	for _, n := range s.elements {
+		if (Role(n) == "link" || Role(n) == "button") && leadsOn(n) {
+			signs.Onward = s.Name(n)
+		}
 		names, kind := Attr(n, "class")+" "+Attr(n, "id"), Kind(n)
 		switch {
 		case n.Data == "html" || n.Data == "body":
@@ -64,6 +70,20 @@ func (s *Sheet) Signs() Signs {
 		}
 	}
 	return signs
+}
+
+var (
+	spentSelector = cascadia.MustCompile("[disabled], [aria-disabled=true], .disabled")
+	nextSelector  = cascadia.MustCompile("[rel~=next], .next, .next > *")
+	nextName      = regexp.MustCompile(`(?i)^(next( page)?|(load|show) more|older)? ?[›»→>]?$`)
+)
+
+// Spent reports whether a pager's control is marked as leading nowhere.
+func Spent(n *html.Node) bool { return Closest(n, spentSelector) != nil }
+
+func leadsOn(n *html.Node) bool {
+	text := cmp.Or(Attr(n, "aria-label"), Text(n))
+	return text != "" && (nextSelector.Match(n) || nextName.MatchString(text)) && !Spent(n) && Shown(n)
 }
 
 // addMessage adds the element's text, unless it is a field's wrapper, a whole page or part of a message that is there.

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
 	"github.com/clickwright/clickwright/internal/connector"
@@ -85,8 +84,6 @@ func (v *visitor) value(step connector.Step) (string, error) {
 	return value, nil
 }
 
-var spentSelector = cascadia.MustCompile("[disabled], [aria-disabled=true], .disabled")
-
 func (v *visitor) list(ctx context.Context, step connector.Step) ([]any, error) {
 	all, last := []any{}, []any(nil)
 	for pages := 1; ; pages++ {
@@ -102,7 +99,10 @@ func (v *visitor) list(ctx context.Context, step connector.Step) ([]any, error) 
 			return all, nil
 		}
 		next := v.page.sheet.Find(*step.List.Next, v.Values)
-		if len(next) == 0 || sheet.Closest(next[0], spentSelector) != nil {
+		if failure := lane.Unfinished(step.List, v.page.sheet.Signs()); len(next) == 0 && failure != nil {
+			return nil, failure
+		}
+		if len(next) == 0 || sheet.Spent(next[0]) {
 			return all, nil
 		}
 		if failure := lane.TooLong(pages, len(all)); failure != nil {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -21,11 +22,11 @@ func (v *visitor) message(method string, address *url.URL) *guard.Message {
 	header := http.Header{
 		"Accept":                    {"text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
 		"Upgrade-Insecure-Requests": {"1"},
-		"User-Agent":                {v.Account.Session.UserAgent},
+		"User-Agent":                {cmp.Or(v.Account.Session.UserAgent, "Mozilla/5.0 (compatible; Clickwright)")},
 	}
 	if v.page != nil {
 		from := *v.page.url
-		from.Fragment = ""
+		from.Fragment, from.Path = "", cmp.Or(from.Path, "/")
 		origin := from.Scheme + "://" + from.Host
 		header.Set("Referer", origin+"/")
 		if from.Host == address.Host {

@@ -46,7 +46,7 @@ export function learnColumn(rows: Element[], parts: string[]): { header: string;
 
 const escape = (text: string): string => text.replace(/[&<"]/g, (c) => `&#${c.charCodeAt(0)};`);
 const unshown = new Set(['script', 'style', 'noscript', 'template', 'svg', 'iframe', 'head']);
-const telling = ['id', 'class', 'role', 'name', 'type', 'aria-invalid', 'aria-busy', 'aria-live'];
+const telling = ['id', 'class', 'role', 'name', 'type', 'aria-invalid', 'aria-busy', 'aria-live', 'aria-label', 'aria-disabled', 'disabled', 'rel'];
 
 /** The visible part of the document as HTML, with what each field holds now. Passwords are left out. */
 export function shownHTML(node: Node = document.documentElement): string {
@@ -57,5 +57,6 @@ export function shownHTML(node: Node = document.documentElement): string {
   const attributes = telling.map((name) => (node.hasAttribute(name) ? ` ${name}="${escape(node.getAttribute(name) ?? '')}"` : '')).join('');
   if (isField(node)) return `<input${attributes} value="${node.type === 'password' ? '' : escape(node.value)}">`;
   const inner = childrenOf(node).map((child) => shownHTML(child)).join('');
+  if (node.matches('a[href]')) return `<a href=""${attributes}>${inner}</a>`; // an address may hold a token
   return node.localName === 'br' ? '<br>' : `<${node.localName}${attributes}>${inner}</${node.localName}>`;
 }
