@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/clickwright/clickwright/internal/app"
 	"github.com/clickwright/clickwright/internal/connector"
@@ -48,13 +49,18 @@ func (c *cli) accountCommand() *cobra.Command {
 func (c *cli) accountSetCommand() *cobra.Command {
 	var hosts, names []string
 	var file string
+	var refs map[string]string
+	var flags *pflag.FlagSet
 	command := &cobra.Command{
 		Use:   "set NAME",
 		Short: "Make or replace an account",
 		Long: "Make an account, or replace all of its secrets. They come from a prompt that does not show them, or as\n" +
-			"JSON or YAML from a file or standard input. They are never an argument, which other programs can read.",
+			"JSON or YAML from a file or standard input. They are never an argument, which other programs can read.\n" +
+			"With --ref, a secret stays where an entry of the server's secrets file finds it, and nothing is asked for\n" +
+			"unless --ask or --from says so.",
 		Example: "  clickwright account set shop --host shop.example.com\n" +
-			"  clickwright account set shop --host shop.example.com --from secrets.yaml",
+			"  clickwright account set shop --host shop.example.com --from shop.yaml\n" +
+			"  clickwright account set shop --host shop.example.com --ref password=shop-password --ask username",
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				return errors.New("secrets are never arguments: type them at the prompt, or use --from")
@@ -63,14 +69,16 @@ func (c *cli) accountSetCommand() *cobra.Command {
 		},
 		ValidArgsFunction: c.completing(completeAccounts),
 		RunE: c.connected(func(ctx context.Context, server *client, args []string) (err error) {
-			settings := app.AccountSettings{Hosts: hosts}
+			settings := app.AccountSettings{Hosts: hosts, References: refs}
 			if len(hosts) == 0 {
 				if settings.Hosts, err = knownHosts(ctx, server, args[0]); err != nil {
 					return err
 				}
 			}
-			if settings.Secrets, err = c.secrets(ctx, file, names); err != nil {
-				return err
+			if len(refs) == 0 || file != "" || flags.Changed("ask") {
+				if settings.Secrets, err = c.secrets(ctx, file, names); err != nil {
+					return err
+				}
 			}
 			account, err := putAccount(ctx, server, args[0], settings)
 			return result(c, account, err, func(a app.Account) {
@@ -78,7 +86,8 @@ func (c *cli) accountSetCommand() *cobra.Command {
 			})
 		}),
 	}
-	flags := command.Flags()
+	flags = command.Flags()
+	flags.StringToStringVar(&refs, "ref", nil, "take a secret from an entry of the server's secrets file, as `name=entry`")
 	flags.StringSliceVar(&hosts, "host", nil, "a `host` on which the secrets may be typed (default those that it has)")
 	flags.StringVar(&file, "from", "", "a JSON or YAML `file` that maps names to secrets, or - for standard input")
 	flags.StringSliceVar(&names, "ask", []string{"username", "password", "totp"}, "the `names` of the secrets to prompt for")

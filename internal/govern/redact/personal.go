@@ -29,7 +29,7 @@ func personal(text string) []Span {
 }
 
 var (
-	domain = regexp.MustCompile(`^(?:[\pL\d][\pL\d-]*\.)+\pL{2,}`)
+	domain = regexp.MustCompile(`^(?:[\pL\d.-]*` + ellipsis + `|(?:[\pL\d][\pL\d-]*\.)+\pL{2,})`)
 	// The name of a picture for dense screens, such as logo@2x.png.
 	density = regexp.MustCompile(`^\dx\.(?:png|jpe?g|gif|webp|avif|svg)$`)
 )

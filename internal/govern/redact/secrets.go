@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 )
 
+const ellipsis = "…"
+
 // username is the secret that by itself signs nobody in.
 const username = "username"
 
@@ -134,6 +136,9 @@ func (r Redactor) spans(text string) []Span {
 	var spans []Span
 	folded := fold(text)
 	for _, s := range r.secrets {
+		if !s.plain {
+			spans = append(spans, cutShort(folded, fold(s.value))...)
+		}
 		for _, f := range s.forms {
 			within := folded
 			if f.exact {
@@ -152,6 +157,24 @@ func (r Redactor) spans(text string) []Span {
 		}
 	}
 	return spans
+}
+
+// cutShort finds the start of a secret before an ellipsis, as a long quotation ends in a message.
+func cutShort(text, value string) (spans []Span) {
+	const least = 4
+	for from := 0; ; from += len(ellipsis) {
+		skip := strings.Index(text[from:], ellipsis)
+		if skip < 0 {
+			return spans
+		}
+		from += skip
+		for n := min(len(value), from); n >= least; n-- {
+			if text[from-n:from] == value[:n] {
+				spans = append(spans, Span{from - n, from, Secret})
+				break
+			}
+		}
+	}
 }
 
 // fold gives lower case, and a space for a plus and any other blank, with each byte in its place.

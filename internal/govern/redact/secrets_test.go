@@ -91,6 +91,13 @@ func TestPlainSecrets(t *testing.T) {
 	}
 }
 
+func TestWhatAQuotationCutsShort(t *testing.T) {
+	got := New(account).Text(`saw "Kx9 corr…" and "bob@exam…" and "Kx…"`)
+	if want := `saw "[secret]…" and "[email]" and "Kx…"`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestResembles(t *testing.T) {
 	r := New(map[string]string{"password": "Kx9-correct-horse"})
 	for value, want := range map[string]bool{"Kx9-corr": true, "KX9 CORRECT": true, "x": false, "Cobalt Labs": false} {
