@@ -54,7 +54,7 @@ func (s *Store) endRunsOf(ctx context.Context, owner string) (int, error) {
 	}
 	ended := 0
 	for _, o := range orphans {
-		switch err := s.end(ctx, o.scope, o.id, owner, orphanAnswer); {
+		switch err := s.end(ctx, o.scope, o.id, owner, s.orphanAnswer); {
 		case err == nil:
 			ended++
 		case !errors.Is(err, ErrNotHeld): // if not held, someone else ended it first
@@ -72,14 +72,14 @@ func (s *Store) settle(ctx context.Context, scope run.Scope, id string, status r
 	if dead, err := s.dead(ctx, owner); err != nil || !dead {
 		return false, err
 	}
-	if err := s.end(ctx, scope, id, owner, orphanAnswer); err != nil && !errors.Is(err, ErrNotHeld) {
+	if err := s.end(ctx, scope, id, owner, s.orphanAnswer); err != nil && !errors.Is(err, ErrNotHeld) {
 		return false, err
 	}
 	return true, nil
 }
 
 // orphanAnswer is all that is known of a run whose owner stopped.
-func orphanAnswer(ctx context.Context, q querier, scope run.Scope, r *run.Run) (run.Answer, error) {
+func (s *Store) orphanAnswer(ctx context.Context, q querier, scope run.Scope, r *run.Run) (run.Answer, error) {
 	answer := run.Answer{
 		Status: run.Unavailable, Wrote: run.No, Version: r.Version, Lane: r.Lane,
 		Message: "Clickwright stopped before this run sent any write. It is safe to call again.",
@@ -92,5 +92,9 @@ func orphanAnswer(ctx context.Context, q querier, scope run.Scope, r *run.Run) (
 	answer.Status, answer.Wrote = run.Unknown, run.Maybe
 	answer.Message = fmt.Sprintf("Clickwright stopped after it released the write of step %s, so the site may have taken it. "+
 		"Check the site before calling again.", answer.FailedStep)
+	// A run must end even if its evidence cannot be read, and a teach keeps none.
+	if e, err := s.evidence(ctx, q, scope, r.ID); err == nil {
+		answer.Request = e.Requests[answer.FailedStep]
+	}
 	return answer, err
 }
