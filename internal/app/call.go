@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
-	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/policy"
 	"github.com/clickwright/clickwright/internal/lane"
-	"github.com/clickwright/clickwright/internal/lane/guard"
-	"github.com/clickwright/clickwright/internal/lane/replay"
-	"github.com/clickwright/clickwright/internal/lane/wire"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/store"
 )
@@ -36,7 +32,14 @@ type CallRequest struct {
 // Call runs a connector. Every outcome that has a status is an answer, and no error.
 // Once the write has left, the call goes on to its end even if ctx is cancelled.
 func (a *App) Call(ctx context.Context, p run.Principal, request CallRequest) (run.Answer, error) {
-	c, err := a.Connector(ctx, p, request.Connector, request.Version)
+	action := run.MayCall
+	if request.Rehearse {
+		action = run.MayRehearse
+	}
+	if err := a.Authorise(p, action, request.Connector); err != nil {
+		return run.Failed(err), nil
+	}
+	c, err := a.connector(ctx, p.Scope, request.Connector, request.Version)
 	if err != nil {
 		return run.Answer{}, err
 	}
@@ -44,35 +47,117 @@ func (a *App) Call(ctx context.Context, p run.Principal, request CallRequest) (r
 		return run.Answer{}, missing("the connector %s has no operation %s: call %s", c.ID, connector.Quote(request.Operation), c.Path())
 	}
 	request.Account = cmp.Or(request.Account, c.Account)
+	if err := a.authoriseAccount(ctx, p, c.ID, request.Account); err != nil {
+		return run.Failed(err), nil
+	}
 	values, failure := validate(c, request)
 	if failure != nil {
 		answer := run.Failed(failure)
 		answer.Version = c.Version
 		return answer, nil
 	}
-	r := &run.Run{Kind: run.Call, Connector: c.ID, Version: c.Version, Account: request.Account, Caller: p.Name}
-	if request.Rehearse {
-		r.Kind, request.Key = run.Rehearsal, ""
+	return a.start(ctx, call{CallRequest: request, by: p, connector: c, values: values})
+}
+
+// A call is a request that is authorised and valid.
+type call struct {
+	CallRequest
+	by        run.Principal
+	connector *connector.Connector
+	values    connector.Values
+	// approval is the id of the approval that released it, if it was held.
+	approval string
+}
+
+// start takes a call through the policy and its idempotency key to a lane. Whatever
+// the policy and the limits say now, a key that has a run gets that run's answer.
+func (a *App) start(ctx context.Context, c call) (run.Answer, error) {
+	r := &run.Run{Kind: run.Call, Connector: c.connector.ID, Version: c.connector.Version, Account: c.Account, Caller: c.by.Name}
+	if c.Rehearse {
+		r.Kind, c.Key = run.Rehearsal, ""
 	}
-	canonical, err := json.Marshal([]any{request.Account, values})
+	canonical, err := json.Marshal([]any{c.Account, c.values})
 	if err != nil {
 		return run.Answer{}, err
 	}
-	digest := a.box.Digest(canonical)
-	first, err := a.store.StartRun(ctx, p.Scope, r, request.Key, digest)
-	if err != nil {
-		return run.Failed(err), nil
+	digest, verdict := a.box.Digest(canonical), a.judge(ctx, c)
+
+	// An error from here on is no answer, as an earlier run with the key may have written.
+	first, err := a.store.KeyHolder(ctx, c.by.Scope, r.Connector, c.Key)
+	release := func() {}
+	var refusal error
+	if first == nil && err == nil {
+		if release, refusal = a.room(ctx, c, verdict.effect); refusal != nil {
+			first, err = a.store.KeyHolder(ctx, c.by.Scope, r.Connector, c.Key) // it may have been taken during the wait
+		} else {
+			first, err = a.store.StartRun(ctx, c.by.Scope, r, c.Key, digest)
+		}
 	}
-	if first != nil {
-		return a.repeat(ctx, p, first, digest)
+	defer release()
+	switch {
+	case err != nil:
+		return run.Answer{}, err
+	case first != nil:
+		release()
+		return a.repeat(ctx, c.by, first, digest)
+	case refusal != nil:
+		return run.Failed(refusal), nil
 	}
-	j := a.newJournal(ctx, p, r, request.Watch, c.URL, c.Hosts)
-	j.tell(run.Started, "", fmt.Sprintf("%s of %s %s", r.Kind, c.ID, c.Version))
+	j := a.newJournal(ctx, c.by, r, c.Watch, c.connector.URL, c.connector.Hosts)
+	j.tell(run.Started, "", fmt.Sprintf("%s of %s %s", r.Kind, r.Connector, r.Version))
+	switch verdict.effect {
+	case policy.Allow:
+		return a.execute(ctx, j, c), nil
+	case policy.Hold:
+		return a.hold(j, c, verdict), nil
+	default:
+		return a.block(j, c, verdict), nil
+	}
+}
+
+// room takes what the limits give a call. One that will not reach the site uses none of it. Release is never nil.
+func (a *App) room(ctx context.Context, c call, effect policy.Effect) (release func(), err error) {
+	switch effect {
+	case policy.Allow:
+		if release, err = a.admit(ctx, c.by, c.connector); err == nil {
+			return release, nil
+		}
+	case policy.Hold:
+		err = a.roomToHold(ctx, c.by)
+	default:
+	}
+	return func() {}, err
+}
+
+// execute plays a call whose run this process holds, and ends that run.
+func (a *App) execute(ctx context.Context, j *journal, c call) run.Answer {
 	ctx, stop := j.supervise(ctx)
 	defer stop()
-	answer := a.perform(ctx, j, &lane.Job{Connector: c, Values: values, Guard: j.guard, Tell: j.tell}, request)
-	answer.Version = c.Version
-	return j.finish(answer), nil
+	a.beforeWrite(ctx, c.by, j, c.connector, c.values)
+	if mark := j.guard.Mark; mark != nil {
+		// The entry comes first, so that no crash leaves a write that the log lacks.
+		j.guard.Mark = func(ctx context.Context, step string, shown *run.Request) error {
+			if err := a.Audit(ctx, c.by, "call.writing", c.connector.ID, c.detail(j.run.ID, "step", step), nil); err != nil {
+				return err
+			}
+			return mark(ctx, step, shown)
+		}
+	}
+	answer := a.perform(ctx, j, &lane.Job{Connector: c.connector, Values: c.values, Guard: j.guard, Tell: j.tell}, c.CallRequest)
+	answer.Version, answer.ApprovalID = c.connector.Version, c.approval
+	return a.lookUp(ctx, c.by, c.connector, c.values, j.finish(answer))
+}
+
+// detail describes the call in the audit log, with more names and values.
+func (c call) detail(runID string, more ...string) map[string]string {
+	detail := map[string]string{}
+	pairs := append([]string{"run", runID, "version", c.connector.Version, "account", c.Account, "approval", c.approval}, more...)
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			detail[pairs[i]] = pairs[i+1]
+		}
+	}
+	return detail
 }
 
 const maxKey = 255
@@ -104,45 +189,14 @@ func (a *App) repeat(ctx context.Context, p run.Principal, first *store.Keyed, d
 		return run.Failed(run.Fail(run.Invalid, "this idempotency key belongs to %s, which had other inputs or another account: use a new key for a new call", first.RunID)), nil
 	}
 	ended, err := a.store.AwaitRun(ctx, p.Scope, first.RunID)
+	if err == nil && ended.Status == run.Held {
+		// With no server running, nothing else would find that it has expired.
+		if err = a.expire(ctx); err == nil {
+			ended, err = a.store.AwaitRun(ctx, p.Scope, first.RunID)
+		}
+	}
 	if err != nil {
 		return run.Answer{}, err
 	}
-	return *ended.Answer, nil
-}
-
-// perform takes the account's turn and runs the job, on the wire if it can.
-func (a *App) perform(ctx context.Context, j *journal, job *lane.Job, request CallRequest) run.Answer {
-	t, err := a.takeTurn(ctx, j, request.Account)
-	if err != nil {
-		return run.Failed(err)
-	}
-	defer t.end()
-	if err := t.suits(job.Connector); err != nil {
-		return run.Failed(err)
-	}
-	job.Account = t.account
-
-	var outputs map[string]any
-	used := run.Browser
-	if job.Connector.Wire.Proven && request.Lane != run.Browser {
-		used = run.Wire
-		outputs, err = wire.Run(ctx, job)
-		if why := wire.HandOver(""); errors.As(err, &why) && !job.Guard.Committed() {
-			j.tell(run.Noted, "", "handing over to the browser: "+string(why))
-			used = run.Browser
-		}
-	}
-	if used == run.Browser {
-		err = t.inBrowser(ctx, func(tab *browser.Tab) (err error) {
-			if outputs, err = replay.Run(ctx, tab, job); err != nil && !errors.Is(err, guard.ErrRehearsed) {
-				j.picture(tab, failurePicture)
-			}
-			return err
-		})
-	}
-	answer := job.Guard.Answer(err)
-	if answer.Lane = used; answer.Status == run.OK {
-		answer.SetOutputs(outputs)
-	}
-	return answer
+	return a.lookAgain(ctx, p, ended), nil
 }

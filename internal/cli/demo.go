@@ -77,7 +77,14 @@ func (c *cli) demo(ctx context.Context, serverAddress, siteAddress string) (err 
 	}
 	defer func() { err = errors.Join(err, stopServer()) }()
 
-	t.Portal, t.URL = site, server
+	a.Listening(server)
+	t.Portal, t.URL = "http://"+site.String(), "http://"+server.String()
+	stopWork, err := work(ctx, a, t.URL)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopWork()) }()
+
 	if err := t.give(ctx); err != nil {
 		return err
 	}
@@ -90,22 +97,22 @@ func (t *tour) authenticate(_ context.Context, token string) (run.Principal, err
 	if subtle.ConstantTimeCompare([]byte(token), []byte(t.Token)) != 1 {
 		return run.Principal{}, app.ErrBadToken
 	}
-	return run.Principal{Scope: run.DefaultScope, Name: "demo"}, nil
+	return run.Principal{Scope: run.DefaultScope, Name: "demo", Role: run.Administrator}, nil
 }
 
 // start serves at the address, or on a free port of its host, until stop is called.
-func start(ctx context.Context, address string, handler http.Handler) (url string, stop func() error, err error) {
+func start(ctx context.Context, address string, handler http.Handler) (at net.Addr, stop func() error, err error) {
 	listener, err := listen(ctx, address)
 	if host, _, malformed := net.SplitHostPort(address); err != nil && malformed == nil {
 		listener, err = listen(ctx, net.JoinHostPort(host, "0"))
 	}
 	if err != nil {
-		return "", nil, err
+		return nil, nil, err
 	}
 	serving, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var served errgroup.Group
 	served.Go(func() error { return api.Serve(serving, listener, handler) })
-	return "http://" + listener.Addr().String(), func() error {
+	return listener.Addr(), func() error {
 		cancel()
 		return served.Wait()
 	}, nil

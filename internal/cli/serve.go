@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/clickwright/clickwright/internal/api"
 	"github.com/clickwright/clickwright/internal/app"
 	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/run"
 )
 
 const defaultAddress = "127.0.0.1:8080"
@@ -60,6 +62,12 @@ func (c *cli) serve(ctx context.Context, address string) (err error) {
 	if err != nil {
 		return err
 	}
+	a.Listening(listener.Addr())
+	stopWork, err := work(ctx, a, cmp.Or(os.Getenv(publicURLVariable), "http://"+listener.Addr().String()))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopWork()) }()
 	token, err := administratorToken(ctx, a)
 	if err != nil {
 		return err
@@ -74,6 +82,14 @@ func (c *cli) serve(ctx context.Context, address string) (err error) {
 		<-stopping
 	}
 	return err
+}
+
+// work starts the background work. A mistake in the policy file or a setting is one of usage.
+func work(ctx context.Context, a *app.App, base string) (stop func() error, err error) {
+	if stop, err = a.Work(ctx, base); run.StatusOf(err) == run.Invalid {
+		return nil, usage("%v", err)
+	}
+	return stop, err
 }
 
 func listen(ctx context.Context, address string) (net.Listener, error) {

@@ -48,6 +48,19 @@ func (s *Store) StartRun(ctx context.Context, scope run.Scope, r *run.Run, key, 
 	return first, nil
 }
 
+// KeyHolder returns the run that holds a connector's idempotency key, or nil.
+func (s *Store) KeyHolder(ctx context.Context, scope run.Scope, connector, key string) (*Keyed, error) {
+	if key == "" {
+		return nil, nil
+	}
+	// The first look may end the run of a dead owner, which keeps its key if it wrote.
+	first, err := s.keyHolder(ctx, scope, connector, hash(key))
+	if first == nil && err == nil {
+		return s.keyHolder(ctx, scope, connector, hash(key))
+	}
+	return first, err
+}
+
 // keyHolder returns nil where the key may have come free.
 func (s *Store) keyHolder(ctx context.Context, scope run.Scope, connector, keyHash string) (*Keyed, error) {
 	var holder Keyed

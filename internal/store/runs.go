@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -18,10 +20,46 @@ const (
 type RunFilter struct {
 	Connector string
 	Status    run.Status
+	Caller    string
+	// Connectors and Accounts are those of which a run must have one.
+	Connectors, Accounts []string
 	// Limit is 50 by default, and at most 1,000.
 	Limit int
 	// Before is the id of the last run of the previous page.
 	Before string
+}
+
+// terms returns the end of a query for one page, and args with its values. The table prefixes the columns of runs.
+func (f RunFilter) terms(table, id string, args []any) (string, []any) {
+	var query strings.Builder
+	mark := func(value any) string {
+		args = append(args, value)
+		return "$" + strconv.Itoa(len(args))
+	}
+	for _, term := range []struct{ test, value string }{
+		{table + "connector =", f.Connector}, {table + "status =", string(f.Status)}, {table + "caller =", f.Caller}, {id + " <", f.Before},
+	} {
+		if term.value != "" {
+			fmt.Fprintf(&query, " AND %s %s", term.test, mark(term.value))
+		}
+	}
+	for _, term := range []struct {
+		column string
+		values []string
+	}{{"connector", f.Connectors}, {"account", f.Accounts}} {
+		var marks []string
+		for _, value := range term.values {
+			marks = append(marks, mark(value))
+		}
+		if marks != nil {
+			fmt.Fprintf(&query, " AND %s%s IN (%s)", table, term.column, strings.Join(marks, ", "))
+		}
+	}
+	if f.Limit <= 0 {
+		f.Limit = defaultRunLimit
+	}
+	fmt.Fprintf(&query, " ORDER BY %s DESC LIMIT %s", id, mark(min(f.Limit, maxRunLimit)))
+	return query.String(), args
 }
 
 const selectRuns = `SELECT id, kind, connector, version, account, caller, status, wrote, lane, started, ended, answer
@@ -50,36 +88,27 @@ func (s *Store) Runs(ctx context.Context, scope run.Scope, filter RunFilter) ([]
 	if _, err := s.Recover(ctx); err != nil {
 		return nil, err
 	}
-	query, args := selectRuns, []any{scope.Org, scope.Project}
-	for _, term := range []struct{ test, value string }{
-		{"connector =", filter.Connector}, {"status =", string(filter.Status)}, {"id <", filter.Before},
-	} {
-		if term.value != "" {
-			args = append(args, term.value)
-			query += fmt.Sprintf(" AND %s $%d", term.test, len(args))
-		}
-	}
-	if filter.Limit <= 0 {
-		filter.Limit = defaultRunLimit
-	}
-	args = append(args, min(filter.Limit, maxRunLimit))
-	query += fmt.Sprintf(" ORDER BY id DESC LIMIT $%d", len(args))
-
+	terms, args := filter.terms("", "id", []any{scope.Org, scope.Project})
 	return collect(ctx, s.db.reader, func(row scanner) (run.Run, error) {
 		r, err := s.scanRun(scope, row)
 		if r.Answer != nil {
 			r.Answer.Outputs, r.Answer.Confirmation, r.Answer.Reference = nil, "", ""
 		}
 		return r, about("run", r.ID, err)
-	}, query, args...)
+	}, selectRuns+terms, args...)
 }
 
 // AwaitRun returns a run once it has ended, whichever process holds it.
 func (s *Store) AwaitRun(ctx context.Context, scope run.Scope, id string) (*run.Run, error) {
-	if err := s.watch(ctx, id, func() (bool, error) { return s.hasEnded(ctx, scope, id) }); err != nil {
-		return nil, about("run", id, err)
+	for {
+		if err := s.watch(ctx, id, func() (bool, error) { return s.hasEnded(ctx, scope, id) }); err != nil {
+			return nil, about("run", id, err)
+		}
+		// A held run may have been approved in between.
+		if r, err := s.Run(ctx, scope, id); err != nil || r.Answer != nil {
+			return r, err
+		}
 	}
-	return s.Run(ctx, scope, id)
 }
 
 // hasEnded first ends the run, if its owner is dead.

@@ -98,17 +98,20 @@ func TestRuns(t *testing.T) {
 		first, second, other := start(t, s, ""), start(t, s, ""), &run.Run{Connector: "bank"}
 		must(s.StartRun(ctx, home, other, "", ""))
 		check(t, s.FinishRun(ctx, home, first, run.Answer{Status: run.OK, Outputs: map[string]any{"a": 1}, Reference: "7"}))
-		for filter, want := range map[RunFilter][]string{
-			{}:                    {other.ID, second, first},
-			{Limit: 1}:            {other.ID},
-			{Before: other.ID}:    {second, first},
-			{Connector: "shop"}:   {second, first},
-			{Connector: "none"}:   nil,
-			{Status: run.Running}: {other.ID, second},
-			{Connector: "shop", Status: run.OK, Before: second}: {first},
+		for filter, want := range map[*RunFilter][]string{
+			{}:                                     {other.ID, second, first},
+			{Limit: 1}:                             {other.ID},
+			{Before: other.ID}:                     {second, first},
+			{Connector: "shop"}:                    {second, first},
+			{Connector: "none"}:                    nil,
+			{Status: run.Running}:                  {other.ID, second},
+			{Caller: "admin"}:                      {second, first},
+			{Connectors: []string{"bank", "none"}}: {other.ID},
+			{Connectors: []string{"bank", "shop"}, Accounts: []string{"ann"}}: {second, first},
+			{Connector: "shop", Status: run.OK, Before: second}:               {first},
 		} {
 			var got []string
-			for _, r := range must(s.Runs(ctx, home, filter)) {
+			for _, r := range must(s.Runs(ctx, home, *filter)) {
 				got = append(got, r.ID)
 				if r.Answer != nil && (r.Answer.Outputs != nil || r.Answer.Reference != "") {
 					t.Errorf("the list has outputs: %+v", r.Answer)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"io/fs"
@@ -13,7 +14,10 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-const readConnections = 4
+const (
+	readConnections = 4
+	jobsFile        = "jobs.db"
+)
 
 // In WAL mode a commit at synchronous=NORMAL survives the death of the process,
 // and may roll back after a power cut. At FULL it also syncs the log, and so
@@ -28,16 +32,9 @@ const (
 
 func openSQLite(dir string) (*database, error) {
 	path := filepath.Join(dir, databaseFile)
-	// SQLite would make the file readable by all, and gives its log the same mode.
-	// An existing file is never opened here: closing it would drop this process's locks on it.
-	file, err := os.OpenFile(filepath.Clean(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := createPrivate(path); err != nil {
 		return nil, err
 	}
-
 	writer, err := connectSQLite(path, writerOptions, 1)
 	if err != nil {
 		return nil, err
@@ -53,6 +50,41 @@ func openSQLite(dir string) (*database, error) {
 		syncOn:  "PRAGMA synchronous = FULL",
 		syncOff: "PRAGMA synchronous = NORMAL",
 	}, nil
+}
+
+// OpenJobs opens the job queue's own database, so that its polling never delays a call.
+// No other process opens the data folder until migrate has returned.
+func (s *Store) OpenJobs(ctx context.Context, migrate func(*sql.DB) error) (*sql.DB, error) {
+	lock, err := awaitLock(ctx, filepath.Join(s.dir, openLockFile))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = lock.Close() }()
+	path := filepath.Join(s.dir, jobsFile)
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	db, err := connectSQLite(path, writerOptions, 1)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// createPrivate comes before SQLite, which would make the file readable by all, and gives its log the same mode.
+// An existing file is never opened here: closing it would drop this process's locks on it.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(filepath.Clean(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func connectSQLite(path, options string, connections int) (*sql.DB, error) {
