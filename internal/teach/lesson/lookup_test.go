@@ -37,7 +37,7 @@ func TestLookupMistakes(t *testing.T) {
 		{"records:", "record:", `line 10: unknown field "record" (did you mean "records"?)`},
 		{`{number: "{{number}}"}`, `{number: "{{numbr}}"}`, "line 11: {{numbr}} is not an input"},
 		{`{number: "{{number}}"}`, `{number: A-1}`, "line 11: match must hold an input"},
-		{"{reference: id}", "{referense: id}", `line 12: "referense" is not an output`},
+		{"{reference: id}", "{receipt: id}", `line 12: "receipt" is not an output`},
 		{"{reference: id}", "{rows: id}", `line 12: the output "rows" is not text`},
 		{"after: 30", "after: 30s", "line 13: lookup.absent_after must be a whole number"},
 		{"after: 30", "after: -1", "line 13: absent_after is in seconds"},
