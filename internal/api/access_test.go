@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/decide"
 	"github.com/clickwright/clickwright/internal/govern/roles"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -99,14 +100,14 @@ var rules = map[string]rule{
 		roles: []run.Role{run.Administrator, run.Teacher, run.Approver}, actions: []run.Action{run.MayApprove}, scoped: true,
 	},
 
-	"GET /api/approvals":                {roles: roles.All, actions: []run.Action{run.MayView, run.MayApprove}},
+	"GET /api/approvals":                anyToken,
 	"GET /api/approvals/{id}":           ofOthersRun,
 	"POST /api/approvals/{id}/approve":  approving,
 	"POST /api/approvals/{id}/deny":     approving,
 	"POST /api/approvals/{id}/rehearse": approving,
 	"POST /api/policy/test/{id}":        rehearsing,
 	"POST /api/connectors/{id}/allow":   allowing,
-	"DELETE /api/connectors/{id}/allow": allowing,
+	"DELETE /api/connectors/{id}/allow": managing,
 }
 
 func TestEveryRouteHasARule(t *testing.T) {
@@ -178,14 +179,17 @@ func furnish(t *testing.T, f *fixture) *strings.Replacer {
 	const id = "shop-add-order"
 	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request reached the site") }))
 	t.Cleanup(site.Close)
-	document := orderFile("https://shop.example", site.URL, "shop.example", site.Listener.Addr().String())
+	document := orderFile("https://shop.example", site.URL, "shop.example", site.Listener.Addr().String(), "customer", "amount")
 	must(f.app.Load(t.Context(), app.Local, []byte(document), true))
 	must(f.app.PutAccount(t.Context(), app.Local, "shop", app.AccountSettings{Hosts: texts(site.URL)}))
 	other, _ := startRun(t, f)
 	r := &run.Run{Kind: run.Call, Connector: id, Version: "1.0.0", Account: "shop", Caller: "ann"}
 	must(other.StartRun(t.Context(), run.DefaultScope, r, "", ""))
 	must(0, other.FinishRun(t.Context(), run.DefaultScope, r.ID, run.Answer{Status: run.OK, Wrote: run.Yes}))
-	approval := "HELD"
+	// The amount gets the call held. Once it is denied, approving it runs nothing.
+	inputs := map[string]any{"amount": "5000", "lines": []any{map[string]any{"sku": "a", "quantity": json.Number("1")}}}
+	approval := must(f.app.Call(t.Context(), app.Local, app.CallRequest{Connector: id, Inputs: inputs})).ApprovalID
+	must(decide.Deny(t.Context(), f.app, app.Local, decide.Decision{ID: approval}))
 	// The account has no password, so this lesson is turned away before a browser opens.
 	lesson := "{id: " + id + ", operation: add-order, account: shop, url: '" + site.URL + "', steps: [{do: type, target: input, value: '{{password}}'}]}"
 	return strings.NewReplacer("runs/{id}", "runs/"+r.ID, "approvals/{id}", "approvals/"+approval, "tokens/{id}", "tokens/tok_none",
@@ -198,7 +202,7 @@ func TestEveryRouteKeepsItsRule(t *testing.T) {
 	for _, who := range holders(t, f) {
 		for _, route := range slices.Sorted(maps.Keys(rules)) {
 			r := rules[route]
-			response := must(f.open(t.Context(), exchange{route: fill.Replace(route), body: fill.Replace(r.body), header: texts("Authorization", "Bearer "+who.token)}))
+			response := must(f.open(t.Context(), exchange{route: fill.Replace(route), body: fill.Replace(r.body), header: texts("Authorization", "Bearer "+who.token)})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 			body, code := must(io.ReadAll(response.Body)), response.StatusCode
 			_ = response.Body.Close()
 			var answer run.Answer

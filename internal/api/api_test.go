@@ -108,7 +108,7 @@ func TestConnectors(t *testing.T) {
 		exchange{route: "GET " + shop + "/diff", code: 200, has: texts(`"from":"1.0.0","to":"2.0.0"`, `"level":"major"`)},
 		exchange{route: "GET " + shop + "/diff?from=2.0.0&to=1.0.0", code: 200, has: texts(`"level":"minor"`)},
 		exchange{route: "POST " + shop + "/rollback?version=2.0.0", body: `{"version": "1.0.0"}`, code: 400},
-		exchange{route: "POST " + shop + "/rollback", body: `{"versoin": "2.0.0"}`, code: 400},
+		exchange{route: "POST " + shop + "/rollback", body: `{"release": "2.0.0"}`, code: 400},
 		exchange{route: "POST " + shop + "/rollback", body: `{"version": "2.0.0"}`, code: 200, has: texts(`"to":"2.0.0"`)},
 		exchange{route: "GET " + shop + "/versions", code: 200, has: texts(`[{"version":"2.0.0","active":true`, `"by":"admin","origin":"loaded"`)},
 		exchange{route: "POST " + shop + "/rollback", code: 200, has: texts(`"to":"1.0.0"`)},

@@ -147,8 +147,8 @@ func gated(t *testing.T, events int) (*fixture, gate) {
 }
 
 func TestARunOutlivesASlowAndThenGoneReader(t *testing.T) {
-	f, g := gated(t, 4096) // more than the sockets hold
-	response := must(f.open(t.Context(), exchange{route: call, header: streamed}))
+	f, g := gated(t, 4096)                                                         // more than the sockets hold
+	response := must(f.open(t.Context(), exchange{route: call, header: streamed})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 	<-g.waiting
 	_ = response.Body.Close()
 	select {
@@ -161,7 +161,7 @@ func TestARunOutlivesASlowAndThenGoneReader(t *testing.T) {
 
 func TestAStreamCanBeCancelledAndStillAnswers(t *testing.T) {
 	f, _ := gated(t, 2)
-	response := must(f.open(t.Context(), exchange{route: call, header: streamed}))
+	response := must(f.open(t.Context(), exchange{route: call, header: streamed})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 	defer func() { _ = response.Body.Close() }()
 	cancel := "DELETE /api/streams/" + response.Header.Get(StreamHeader)
 	must(0, f.app.SetToken(t.Context(), run.Principal{Scope: run.DefaultScope, Name: "other"}, "other-token"))

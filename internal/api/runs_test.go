@@ -27,7 +27,7 @@ func TestRuns(t *testing.T) {
 	f := newFixture(t, Options{PublicURL: "https://tools.example"}, nil)
 	other, id := startRun(t, f)
 	route := "GET /api/runs/" + id
-	live := must(f.open(t.Context(), exchange{route: route + "/events"}))
+	live := must(f.open(t.Context(), exchange{route: route + "/events"})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 	defer func() { _ = live.Body.Close() }()
 
 	for name, data := range map[string]string{"page.png": "\x89PNG\r\n\x1a\n", "page.html": "<html><script>"} {
@@ -62,7 +62,7 @@ func TestRuns(t *testing.T) {
 func TestAFollowerDoesNotKeepTheServerUp(t *testing.T) {
 	f := newFixture(t, Options{}, nil)
 	_, id := startRun(t, f)
-	live := must(f.open(t.Context(), exchange{route: "GET /api/runs/" + id + "/events"}))
+	live := must(f.open(t.Context(), exchange{route: "GET /api/runs/" + id + "/events"})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 	defer func() { _ = live.Body.Close() }()
 	f.stop()
 	<-f.stopped

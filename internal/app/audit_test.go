@@ -103,3 +103,20 @@ func BenchmarkAudit(b *testing.B) {
 		}
 	}
 }
+
+func TestTheAuditChainOutlivesAKeyRotation(t *testing.T) {
+	ctx, dir, log := t.Context(), t.TempDir(), slog.New(slog.DiscardHandler)
+	var head string
+	for entries := int64(1); entries <= 3; entries++ {
+		a, err := Open(ctx, dir, log)
+		if err != nil {
+			t.Fatal(err)
+		}
+		appending := a.Audit(ctx, Local, "call.held", "shop", nil, map[string]any{"amount": 1200})
+		report, err := a.VerifyAudit(ctx, Local, head)
+		if err = errors.Join(appending, err, a.Close(), errorOnly(RotateKey(ctx, dir, log))); err != nil || !report.Intact || report.Entries < entries {
+			t.Fatalf("with %d entries: %+v, %v", entries, report, err)
+		}
+		head = report.Head
+	}
+}
