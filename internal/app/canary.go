@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/policy"
 	"github.com/clickwright/clickwright/internal/lane"
 	"github.com/clickwright/clickwright/internal/lane/guard"
 	"github.com/clickwright/clickwright/internal/run"
@@ -103,6 +104,10 @@ func (a *App) trials(ctx context.Context, p run.Principal, c *connector.Connecto
 	if len(inputs) > 0 || len(private) == 0 {
 		values, failure := validate(c, CallRequest{Inputs: inputs})
 		if failure == nil {
+			rehearsal := call{CallRequest: CallRequest{Account: c.Account, Rehearse: true}, by: p, connector: c, values: values}
+			if v := a.judge(ctx, rehearsal); v.effect == policy.Block {
+				return nil, v.refusal()
+			}
 			return []connector.Values{values}, nil
 		}
 		if len(inputs) == 0 {

@@ -62,6 +62,9 @@ func (t *turn) persist(ctx context.Context, job *lane.Job, wanted run.Lane) outi
 	began := time.Now()
 	for try := 0; ; try++ {
 		o := t.try(ctx, job, wanted)
+		if run.StatusOf(o.err) == run.SignIn { // the page may not know, if only the write was told
+			t.account.Session.SignedIn = false
+		}
 		failure := new(run.Failure)
 		if !errors.As(o.err, &failure) {
 			// A browser that died is started again by the next try.
@@ -98,7 +101,7 @@ func (t *turn) try(ctx context.Context, job *lane.Job, wanted run.Lane) (o outin
 	}
 	o.lane = run.Browser
 	o.err = t.inBrowser(ctx, func(tab *browser.Tab) (err error) {
-		if o.outputs, err = replay.Run(ctx, tab, job); err != nil && !errors.Is(err, guard.ErrRehearsed) {
+		if o.outputs, err = replay.Run(ctx, tab, job); err != nil && !errors.Is(err, guard.ErrRehearsed) && !errors.Is(err, context.Canceled) {
 			j.picture(tab, failurePicture)
 		}
 		return err

@@ -76,7 +76,7 @@ func Run(ctx context.Context, tab *browser.Tab, job *lane.Job) (map[string]any, 
 		job.Account.Session.SignedIn = false
 		err = run.Fail(run.SignIn, "the site asks to sign in, and this connector cannot get past that: teach it again, with the steps that sign in")
 	}
-	if err != nil && !errors.Is(err, guard.ErrRehearsed) && job.KeepPage != nil {
+	if err != nil && !errors.Is(err, guard.ErrRehearsed) && !errors.Is(err, context.Canceled) && job.KeepPage != nil {
 		reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
 		if html, err := p.hands.HTML(reading); err == nil {

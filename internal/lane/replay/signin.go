@@ -125,16 +125,32 @@ func (p *player) signIn(ctx context.Context) error {
 	return lane.Rejection(account)
 }
 
+// openAsStranger opens the connector's URL with nothing stored, since half a sign-in would keep the site from showing its form.
+func (p *player) openAsStranger(ctx context.Context) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	// Session storage can be cleared only from one of the site's own pages.
+	for again := false; ; again = true {
+		if err := p.hands.Open(ctx, "about:blank"); err != nil {
+			return err
+		}
+		if err := p.hands.Tab.ClearStorage(ctx, guard.Segments(p.Connector.URL)[0]); err != nil {
+			return err
+		}
+		if err := p.hands.Open(ctx, p.Connector.URL); err != nil || again {
+			return err
+		}
+		var held bool
+		if doc, err := p.hands.Tab.Document(); err != nil || doc.Call(ctx, &held, "clearSessionStorage") != nil || !held {
+			return nil // a page that has moved on already is on its way to the form
+		}
+	}
+}
+
 func (p *player) playSignIn(ctx context.Context) error {
 	steps := p.Connector.SignIn.Steps
-	// Half a sign-in would keep the site from showing its form.
-	if err := p.hands.Tab.ClearStorage(ctx, guard.Segments(p.Connector.URL)[0]); err != nil {
-		return err
-	}
-	for _, address := range []string{"about:blank", p.Connector.URL} {
-		if err := p.open(ctx, address); err != nil {
-			return run.At(steps[0].ID, err)
-		}
+	if err := p.openAsStranger(ctx); err != nil {
+		return run.At(steps[0].ID, err)
 	}
 	if err := p.each(ctx, steps); err != nil {
 		return err

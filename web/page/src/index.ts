@@ -96,3 +96,10 @@ export const leadsOn = (handle: number): boolean => !element(handle).closest(':d
 
 export const frames = (): { handle: number; x: number; y: number }[] =>
   descendants(document).filter((el) => el.matches('iframe, frame') && visible(el)).map(handleOf).map((handle) => ({ handle, ...frameOrigin(handle) }));
+
+/** Returns whether there was anything to clear. */
+export function clearSessionStorage(): boolean {
+  const held = sessionStorage.length > 0;
+  sessionStorage.clear();
+  return held;
+}
