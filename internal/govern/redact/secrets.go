@@ -137,7 +137,7 @@ func (r Redactor) spans(text string) []Span {
 	folded := fold(text)
 	for _, s := range r.secrets {
 		if !s.plain {
-			spans = append(spans, cutShort(folded, fold(s.value))...)
+			spans = append(spans, cutShort(text, folded, s)...)
 		}
 		for _, f := range s.forms {
 			within := folded
@@ -159,20 +159,27 @@ func (r Redactor) spans(text string) []Span {
 	return spans
 }
 
-// cutShort finds the start of a secret before an ellipsis, as a long quotation ends in a message.
-func cutShort(text, value string) (spans []Span) {
-	const least = 4
-	for from := 0; ; from += len(ellipsis) {
-		skip := strings.Index(text[from:], ellipsis)
+// cutShort finds the start of a secret where a quotation or the site has dropped the rest.
+// Without an ellipsis it asks for more, as the password Northwind-7 starts with the site's name.
+func cutShort(text, folded string, s secret) (spans []Span) {
+	const least, long = 4, 12
+	value := fold(s.value)
+	for from := 0; ; from++ {
+		skip := strings.Index(folded[from:], value[:least])
 		if skip < 0 {
 			return spans
 		}
 		from += skip
-		for n := min(len(value), from); n >= least; n-- {
-			if text[from-n:from] == value[:n] {
-				spans = append(spans, Span{from - n, from, Secret})
-				break
-			}
+		end := from + least
+		for end < len(text) && end-from < len(value) && folded[end] == value[end-from] {
+			end++
+		}
+		for end > from && end < len(text) && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		rest, telling := text[end:], !s.user && !isPlain(strings.TrimRight(text[from:end], " .,:;-_"))
+		if end > from && (strings.HasPrefix(rest, ellipsis) || (telling && (end-from >= long || rest == "" || rest[0] == '"'))) {
+			spans = append(spans, Span{from, end, Secret})
 		}
 	}
 }

@@ -98,6 +98,14 @@ func TestWhatAQuotationCutsShort(t *testing.T) {
 	}
 }
 
+func TestWhatIsCutShortWithoutASign(t *testing.T) {
+	r := New(map[string]string{"password": "Northwind-7-gulls"})
+	got := r.Text(`"Northwind" of Northwind-7 has "Northwind-7", Northwind-7-gu and Northwind-7`)
+	if want := `"Northwind" of Northwind-7 has "[secret]", [secret] and [secret]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestResembles(t *testing.T) {
 	r := New(map[string]string{"password": "Kx9-correct-horse"})
 	for value, want := range map[string]bool{"Kx9-corr": true, "KX9 CORRECT": true, "x": false, "Cobalt Labs": false} {
