@@ -39,6 +39,9 @@ func (a *App) Call(ctx context.Context, p run.Principal, request CallRequest) (r
 	if err := a.Authorise(p, action, request.Connector); err != nil {
 		return run.Failed(err), nil
 	}
+	if err := a.pinToFirst(ctx, p.Scope, &request); err != nil {
+		return run.Answer{}, err
+	}
 	c, err := a.connector(ctx, p.Scope, request.Connector, request.Version)
 	if err != nil {
 		return run.Answer{}, err
@@ -57,6 +60,23 @@ func (a *App) Call(ctx context.Context, p run.Principal, request CallRequest) (r
 		return answer, nil
 	}
 	return a.start(ctx, call{CallRequest: request, by: p, connector: c, values: values})
+}
+
+// pinToFirst makes a repeated key's request mean what it did the first time. Against a version
+// that is active since, it might be invalid, and "wrote: no" would be false of the first call.
+func (a *App) pinToFirst(ctx context.Context, scope run.Scope, request *CallRequest) error {
+	if request.Key == "" || request.Rehearse {
+		return nil
+	}
+	holder, err := a.store.KeyHolder(ctx, scope, request.Connector, request.Key)
+	if err != nil || holder == nil {
+		return err
+	}
+	first, err := a.store.Run(ctx, scope, holder.RunID)
+	if err == nil {
+		request.Version, request.Operation = first.Version, ""
+	}
+	return err
 }
 
 // A call is a request that is authorised and valid.

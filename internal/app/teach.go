@@ -212,7 +212,9 @@ func (a *App) publishTaught(ctx context.Context, p run.Principal, j *journal, c 
 func unfinished(g *guard.Guard, recording *record.Recording, err error) run.Answer {
 	answer, cause := g.Answer(err), run.Failed(err)
 	told := strings.TrimSuffix(cause.Message, ".")
-	switch {
+	switch failure := new(run.Failure); {
+	case errors.As(err, &failure) && failure.MayHaveWritten:
+		answer.Status, answer.Wrote, answer.Message = run.Invalid, run.Maybe, told+". Nothing was published."
 	case answer.Wrote == run.No:
 		answer.Message = told + ". Nothing was written to the site, and nothing was published."
 	case len(answer.Landed) > 0 && cause.Status == run.Invalid:
@@ -225,5 +227,6 @@ func unfinished(g *guard.Guard, recording *record.Recording, err error) run.Answ
 	default:
 		answer.Message += " Nothing was published."
 	}
+	answer.Landed = nil // the message says it, and these steps are in no connector
 	return answer
 }

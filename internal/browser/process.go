@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -124,7 +125,7 @@ func (p *process) whyDead() error {
 		return fmt.Errorf("%s has no display to open a window on: unset HEADFUL", name)
 	}
 	lines := strings.Split(strings.TrimSpace(said), "\n")
-	return fmt.Errorf("%s did not start (%q): set CHROMIUM_PATH to a working Chromium", name, lines[len(lines)-1])
+	return fmt.Errorf("%s did not start as a browser (%s): set CHROMIUM_PATH to a working Chromium", p.cmd.Path, cmp.Or(lines[len(lines)-1], "it printed nothing"))
 }
 
 // A tail keeps the end of what is written to it.

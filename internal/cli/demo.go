@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/subtle"
 	"errors"
 	"log/slog"
 	"net"
@@ -60,8 +59,13 @@ func (c *cli) demo(ctx context.Context, serverAddress, siteAddress string) (err 
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
-	t := &tour{cli: c, portal: demo.New(demo.Options{}), Token: app.NewToken()}
-	handler, err := api.New(a, api.Options{Version: version(), Log: log, Authenticate: t.authenticate})
+	t := &tour{cli: c, portal: demo.New(demo.Options{}), Token: app.NewToken(), Data: dir}
+	revoke, err := admitDemo(ctx, a, t.Token)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, revoke()) }()
+	handler, err := api.New(a, api.Options{Version: version(), Log: log})
 	if err != nil {
 		return err
 	}
@@ -92,12 +96,13 @@ func (c *cli) demo(ctx context.Context, serverAddress, siteAddress string) (err 
 	return nil
 }
 
-// authenticate keeps the demo's token in memory, so that it replaces none in a data folder that outlives it.
-func (t *tour) authenticate(_ context.Context, token string) (run.Principal, error) {
-	if subtle.ConstantTimeCompare([]byte(token), []byte(t.Token)) != 1 {
-		return run.Principal{}, app.ErrBadToken
+// admitDemo gives the token to an administrator named demo, so that it replaces none in a data folder that outlives it.
+func admitDemo(ctx context.Context, a *app.App, token string) (revoke func() error, err error) {
+	if err := a.SetToken(ctx, run.Principal{Scope: run.DefaultScope, Name: "demo"}, token); err != nil {
+		return nil, err
 	}
-	return run.Principal{Scope: run.DefaultScope, Name: "demo", Role: run.Administrator}, nil
+	p, err := a.Authenticate(ctx, token)
+	return func() error { return a.RevokeToken(context.WithoutCancel(ctx), app.Local, p.Token) }, err
 }
 
 // start serves at the address, or on a free port of its host, until stop is called.

@@ -32,6 +32,7 @@ type tour struct {
 
 	URL      string       `json:"url"`
 	Token    string       `json:"token"`
+	Data     string       `json:"data"`
 	Portal   string       `json:"portal"`
 	Username string       `json:"username"`
 	Password string       `json:"password"`
@@ -135,7 +136,7 @@ func (t *tour) invite(write app.Taught) error {
 	t.say.linef("  export %v=%v %v=%v", urlVariable, t.URL, tokenVariable, t.Token)
 	t.say.linef("  %v call demo-%v query=CW-\n  %v show %v\n", program(), readLesson, program(), write.ID)
 	t.say.linef("See the invoices at %v: sign in as %v with %v.", styled{strong, t.Portal}, t.Username, t.Password)
-	t.say.linef("Press Ctrl-C to stop.")
+	t.say.linef("The data is in %v. Press Ctrl-C to stop.", t.Data)
 	return nil
 }
 

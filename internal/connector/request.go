@@ -26,6 +26,8 @@ type Request struct {
 	Optional bool `json:"optional,omitempty"`
 	// Reply is the HTTP status with which the site took a write.
 	Reply int `json:"reply,omitempty"`
+	// Stays says that the form is still shown after a write that worked.
+	Stays bool `json:"stays,omitempty"`
 }
 
 // A Place is the part of a request that holds a field.
@@ -36,6 +38,8 @@ const (
 	InBody  Place = ""
 	InQuery Place = "query"
 	InPath  Place = "path"
+	// InHeader is for the few headers that choose an operation or a tenant.
+	InHeader Place = "header"
 )
 
 // A Source is where the value of a field comes from.

@@ -20,7 +20,7 @@ var choices = map[string][]string{
 	"Step.dialog":      {"accept", "dismiss"},
 	"Request.class":    words(SigningIn, Read, Preparation, Background, Write),
 	"Request.encoding": {"form", "multipart", "json", "text"},
-	"Field.in":         words(InQuery, InPath),
+	"Field.in":         words(InQuery, InPath, InHeader),
 	"Field.from":       words(FromInput, FromControl, FromRow, FromConstant, FromSite, FromScript),
 	"Schema.type":      {"string", "integer", "number", "boolean", "array", "object"},
 	"Target.by":        evidence(),

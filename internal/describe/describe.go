@@ -38,7 +38,7 @@ func summary(c *connector.Connector) string {
 	if goal := oneLine(c.Goal); goal != "" {
 		return goal
 	}
-	return fmt.Sprintf("Run %s on %s.", c.Operation, site(c))
+	return fmt.Sprintf("Call the connector %s on %s.", c.ID, site(c))
 }
 
 func site(c *connector.Connector) string {

@@ -2,6 +2,7 @@ package lane
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -117,4 +118,16 @@ func Unfinished(list *connector.List, signs sheet.Signs) *run.Failure {
 		return nil
 	}
 	return run.Mismatch(run.Drift, list.Next.String()+", or the end of the list", "another way on, "+guard.Quote(signs.Onward))
+}
+
+// Join returns the rows so far with those of the next page. "Load more" and "Show all" give the earlier rows again.
+func Join(all, first, page []any) ([]any, *run.Failure) {
+	begins := func(rows []any) bool { return len(page) >= len(rows) && reflect.DeepEqual(page[:len(rows)], rows) }
+	switch {
+	case begins(all):
+		return page, nil
+	case begins(first):
+		return nil, run.Mismatch(run.Drift, "the next page of the list", "its first again")
+	}
+	return slices.Concat(all, page), nil
 }

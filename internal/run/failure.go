@@ -18,6 +18,8 @@ type Failure struct {
 	Complete   bool   // Message already says what to do next
 	Problems   []Problem
 	RetryAfter time.Duration
+	// MayHaveWritten says that the site may have been changed by a request that was not taken for a write.
+	MayHaveWritten bool
 	// Passing says that the cause is an outage or a rate limit, which a later try may not meet.
 	Passing bool
 	// Offered are the rows or options that the page has in place of one that it lacks. It is nil for any other failure.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
@@ -57,7 +58,7 @@ func (s Stage) prove(ctx context.Context, rec *record.Recording, result compile.
 	}
 	for name, output := range outputs {
 		if !reflect.DeepEqual(output, rec.Outputs[name]) {
-			return refuse("the page's HTML gives another %s than the browser shows", name)
+			return refuse("the output %s differs between the page's HTML and the browser", name)
 		}
 	}
 	return c.Wire
@@ -73,7 +74,7 @@ func needsScripts(steps []connector.Step) string {
 	writes := 0
 	for _, step := range steps {
 		for _, shape := range step.Requests {
-			if shape.Method == guard.Socket || !shape.Optional && (!step.Navigates || len(step.Requests) > 1 || (shape.Class == connector.Read && shape.Method == "GET")) {
+			if shape.Method == guard.Socket || !shape.Optional && (!step.Navigates || len(step.Requests) > 1 || (shape.Class == connector.Read && shape.Method == http.MethodGet)) {
 				return fmt.Sprintf("a script sends %s %s at the step %s", shape.Method, shape.URL, step.ID)
 			}
 			if at := slices.IndexFunc(shape.Fields, func(field connector.Field) bool { return field.From == connector.FromScript }); at >= 0 {

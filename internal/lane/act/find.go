@@ -145,9 +145,12 @@ func (h *Hands) Candidates(ctx context.Context, target connector.Target) (found 
 		return found, err
 	}
 	filled := match.Fill(target, h.Values)
-	query := map[string]any{"name": "", "only_css": slices.Contains(target.By, connector.ByCSS)}
+	query := map[string]any{"name": "", "css": "", "only_css": slices.Contains(target.By, connector.ByCSS)}
 	for _, by := range target.By {
 		query[string(by)] = match.Value(filled, by)
+	}
+	if !slices.Contains(target.By, connector.ByName) {
+		query["css"] = target.CSS
 	}
 	var elements []match.Element
 	if err := found.Doc.Call(ctx, &elements, "candidates", query); err != nil {
@@ -199,12 +202,14 @@ func (h *Hands) others(ctx context.Context, target connector.Target) ([]string, 
 	others := []string{}
 	for _, el := range found.elements {
 		if bound[0] != connector.ByRow {
-			others = append(others, match.Value(el.Target, bound[0]))
+			if el.FitsCSS && el.Column == target.Column { // and not just any link on the page
+				others = append(others, match.Value(el.Target, bound[0]))
+			}
 		} else if at := slices.IndexFunc(el.Cells, func(cell match.Cell) bool { return cell.Column == target.Row.Column }); at >= 0 {
 			others = append(others, el.Cells[at].Text)
 		}
 	}
-	if len(others) > 0 {
+	if len(found.elements) > 0 {
 		return others, nil
 	}
 	if signs, err := h.Signs(ctx); err != nil || !lane.ShowsEmpty(signs, nil) {

@@ -124,7 +124,7 @@ func (h *Hands) Page(ctx context.Context, list *connector.List) ([]any, error) {
 
 // Turn goes through the pages after the first, whose rows are given, and returns all the rows.
 func (h *Hands) Turn(ctx context.Context, list *connector.List, page []any) ([]any, error) {
-	all := page
+	all, first := page, page
 	for pages := 1; list.Next != nil && len(page) > 0; pages++ {
 		if failure := lane.TooLong(pages, len(all)); failure != nil {
 			return nil, failure
@@ -143,11 +143,10 @@ func (h *Hands) Turn(ctx context.Context, list *connector.List, page []any) ([]a
 		if err != nil {
 			return nil, err
 		}
-		// "Load more" leaves the earlier rows where they were.
-		if len(page) > len(last) && reflect.DeepEqual(page[:len(last)], last) {
-			all = all[:len(all)-len(last)]
+		var failure *run.Failure
+		if all, failure = lane.Join(all, first, page); failure != nil {
+			return nil, failure
 		}
-		all = slices.Concat(all, page)
 	}
 	return all, nil
 }

@@ -51,6 +51,8 @@ type Aftermath struct {
 	// Taught is the status of the reply when it was taught, and Confirmation the text that followed.
 	Taught       int
 	Confirmation string
+	// Stays says that the form may be shown again after a write that worked.
+	Stays bool
 }
 
 // Objection returns the site's refusal if the page is the form again, with a complaint that is about
@@ -62,6 +64,10 @@ func (a Aftermath) Objection() *run.Failure {
 	})
 	said := strings.Join(complaints, " ")
 	if said == "" || takenAnyway(said) || !Reshown(a.Before, a.After, a.Facts) {
+		return nil
+	}
+	// Where the form is there either way, an alert has to be marked or worded as bad news.
+	if a.Stays && !a.After.Invalid && len(New(a.Before.Errors, a.After.Errors)) == 0 && !badNews.MatchString(said) && !negation.MatchString(said) {
 		return nil
 	}
 	undone := a.After.Invalid
@@ -101,6 +107,17 @@ func (a Aftermath) Doubt() *run.Failure {
 		return run.Mismatch(run.Unknown, "the site to move on from the form", "the form again")
 	}
 	return nil
+}
+
+var badNews = words(`invalid|required|error|sorry|wrong|only|too|exceeds?|taken|missing|expired|rejected|denied|please|ungültig|fehler|nicht|erreur|inválido`)
+
+// Fresh reports whether the page has the confirmation somewhere that it did not before the write.
+func (a Aftermath) Fresh() bool {
+	bearing := func(signs sheet.Signs) []string {
+		return slices.DeleteFunc(slices.Clone(signs.Lines), func(line string) bool { return !match.Shows(line, a.Confirmation) })
+	}
+	before, after := bearing(a.Before), bearing(a.After)
+	return len(before) == 0 || len(after) > len(before) || len(New(before, after)) > 0
 }
 
 var denying = regexp.MustCompile(`(?i)((\bnot|n.t|\bnever|\bcannot|\bunable|\bfailed|\bno|\bnothing|\bnone|\b0)( \pL+){0,3} |\bun)$`)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -106,6 +107,17 @@ func Resembles(shape *connector.Request, base string, c Content) bool {
 			return digits.ReplaceAllString(field.Name, "") == digits.ReplaceAllString(pair.Name, "") &&
 				(field.From != connector.FromConstant || field.Value == pair.Value)
 		})
+	})
+}
+
+// Apart reports whether the request has a constant of the other shape that the write's shape lacks. At an
+// endpoint that serves both, nothing else shows that it is not the write with a value that failed its check.
+func Apart(other, write *connector.Request, c Content) bool {
+	return slices.ContainsFunc(other.Fields, func(field connector.Field) bool {
+		return field.From == connector.FromConstant && !slices.Contains(write.Fields, field) &&
+			slices.ContainsFunc(c.Pairs, func(pair Pair) bool {
+				return pair.In == field.In && pair.Name == field.Name && pair.Value == field.Value
+			})
 	})
 }
 
@@ -247,6 +259,9 @@ func Holds(template string, values connector.Values, pair Pair) bool {
 		return true
 	}
 	names := connector.Placeholders(template)
+	if json.Valid([]byte(pair.Value)) && sameJSON(values.RenderWith(template, jsonText), pair.Value) {
+		return true
+	}
 	if len(names) != 1 {
 		return false
 	}
@@ -254,6 +269,18 @@ func Holds(template string, values connector.Values, pair Pair) bool {
 	inner, starts := strings.CutPrefix(pair.Value, values.Render(before))
 	inner, ends := strings.CutSuffix(inner, values.Render(after))
 	return starts && ends && match.Same(values[names[0]], inner)
+}
+
+func jsonText(_, value string) string {
+	quoted, _ := json.Marshal(value) // text always has an encoding
+	return string(quoted[1 : len(quoted)-1])
+}
+
+// sameJSON is for a field that holds a JSON document.
+func sameJSON(a, b string) bool {
+	want, err := jsonPairs([]byte(a))
+	got, _ := jsonPairs([]byte(b))
+	return err == nil && len(want) > 0 && slices.Equal(want, got)
 }
 
 var (

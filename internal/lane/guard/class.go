@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,8 +33,6 @@ type Circumstances struct {
 	Redraws bool
 	// Later says that a later step sends a form or a body, and Asks that the very next action does.
 	Later, Asks bool
-	// Filled says that a control has been filled before it.
-	Filled bool
 	// Safe is the lesson's own word on the step.
 	Safe *bool
 }
@@ -54,6 +53,9 @@ var (
 	secondDeed      = regexp.MustCompile(`(?i)\s(and|&)\s.*`)
 	searching       = regexp.MustCompile(`(?i)^\P{L}*(search|find|filter|look ?up|show|view|list|track|apply filters?|suchen?|rechercher|buscar|zoeken|cerca)($|\P{L})`)
 	readingAddress  = words(`(q|quick|live|ajax)?search|lookup|autocomplete|suggest(ions?)?|typeahead|query`)
+	searchPage      = regexp.MustCompile(`(?i)/[\w-]*(search|lookup)(/|\.\w+)?$`)
+	opening         = regexp.MustCompile(`(?i)^\P{L}*(open|new|edit|more|menu|details)($|\P{L})`)
+	countingAddress = words(`telemetry|analytics|heartbeat|keep-?alive|csp-report|sentry`)
 	checkingAddress = words(`validate|validation`)
 	idleAddress     = words(`telemetry|analytics|metrics|collect|beacon|heartbeat|keep-?alive|ping|rum|csp-report|auto-?save|sentry|tracking|events/track`)
 	keepingAddress  = words(`(un)?lock|draft\pL*|presence`)
@@ -65,9 +67,23 @@ var (
 // Changes reports whether a control's name says that it changes something, even by a plain link.
 func Changes(control string) bool { return changingControl.MatchString(control) }
 
+// Saves reports whether a control's name says that it stores something.
+func Saves(control string) bool {
+	return savingControl.MatchString(control) && !only(searching, control) && !only(advancing, control)
+}
+
+// SoundsChanging reports whether a request's address says that it changes something.
+func SoundsChanging(c Content) bool { return changingAddress.MatchString(address(c)) }
+
+func mutates(c Content) bool {
+	return slices.ContainsFunc(c.Pairs, func(pair Pair) bool {
+		return strings.HasSuffix(pair.Name, "/query") && graphQLMutation.MatchString(pair.Value)
+	})
+}
+
 // Safe reports whether the request's own form says that it only reads.
 func Safe(c Content) bool {
-	if c.Method == "GET" || c.Method == "HEAD" || c.Method == "OPTIONS" {
+	if c.Method == http.MethodGet || c.Method == http.MethodHead || c.Method == http.MethodOptions {
 		return true
 	}
 	queries := 0
@@ -82,22 +98,30 @@ func Safe(c Content) bool {
 			queries++
 		}
 	}
-	return c.Method == "POST" && c.Encoding == "json" && queries > 0
+	return c.Method == http.MethodPost && c.Encoding == "json" && queries > 0
 }
 
 // NamesDeed reports whether a field of that name says what its request is for.
 func NamesDeed(field string) bool {
-	return slices.Contains([]string{"action", "act", "call", "do", "op", "cmd", "method", "_method", "operationName", "query"}, strings.TrimPrefix(field, "/"))
+	return slices.Contains([]string{
+		"action", "act", "call", "do", "op", "cmd", "method", "_method", "operationName", "query",
+		"soapaction", "next-action", "x-amz-target", "x-http-method-override", "x-http-method", "x-method-override",
+	}, strings.TrimPrefix(field, "/"))
 }
 
 // SocketWrites reports whether a message that a step sent over a WebSocket is to be taken for a write.
-// Such pages send a message for every key and click, so the doubt goes only as far as a press that seems to save.
+// Such pages send one for every key and click, so a field of a form that is sent later is let off.
 func SocketWrites(c Circumstances) bool {
 	if c.Safe != nil {
 		return !*c.Safe
 	}
-	pressed := c.Action == connector.Click || c.Action == connector.Press
-	return pressed && !c.Search && !only(searching, c.Control) && !only(advancing, c.Control) && (c.Input || !c.Later || savingControl.MatchString(c.Control) && c.Filled)
+	if c.Search || only(searching, c.Control) {
+		return false
+	}
+	if c.Action == connector.Click || c.Action == connector.Press {
+		return !c.Later || (!only(advancing, c.Control) && !only(opening, c.Control))
+	}
+	return c.Action.Fills() && !c.Later
 }
 
 // address is the path, and the words in which a request to a shared endpoint says what it is for.
@@ -115,23 +139,32 @@ func address(c Content) string {
 func Classify(c Circumstances) (connector.Class, string) {
 	where := address(c.Content)
 	pressed := !c.Unprompted && (c.Action == connector.Click || c.Action == connector.Press)
-	saving := c.Action == connector.Click && pressed && savingControl.MatchString(c.Control)
+	saving := c.Action == connector.Click && Saves(c.Control)
+	// The one thing that a press sends is what the press is for, whatever its address sounds like.
+	sole := pressed && c.Alone
 	insisted, excused := c.Safe != nil && !*c.Safe, c.Safe != nil && *c.Safe
+	idle := idleAddress.MatchString(where) || (c.Beacon && !c.Input)
+	if sole {
+		idle = !saving && !c.Input && (c.Beacon || countingAddress.MatchString(where))
+	}
 	switch {
-	case c.Secret && !c.Input:
+	case c.Secret && !c.Input && (c.SigningIn || (!insisted && !saving)):
 		return connector.SigningIn, "it carries the password or a code"
 	case Safe(c.Content):
 		return classifySafe(c, where, insisted, excused)
 	case renewingAddress.MatchString(where) && (!insisted || !c.Alone):
 		return connector.SigningIn, "it renews a token"
-	// Whatever its address, the only thing that a Save button sends is what it saves.
-	case (idleAddress.MatchString(where) || (c.Beacon && !c.Input)) && !c.Navigation && (!c.Alone || (!saving && !insisted && (!pressed || !c.Input))):
+	case idle && !c.Navigation && (!insisted || !c.Alone || c.Unprompted):
 		return connector.Background, "it is telemetry, a heartbeat or a timed draft"
 	case keepingAddress.MatchString(where) && !c.Navigation && !insisted && (c.Beside || (c.Action == connector.Type && c.Later)):
 		return connector.Background, "it keeps a lock or a draft of a form that is sent in full"
 	case c.SigningIn:
 		return connector.SigningIn, "it is part of signing in"
-	case c.Unprompted && !c.Navigation && !c.Input && !Changes(c.Control):
+	// A page that a Save leads to may be the one that saves.
+	case c.Unprompted && !c.Navigation && !c.Input && (!c.Alone || (!insisted && (excused || (!Changes(c.Control) && (!saving || c.Later))))):
+		if c.Content.Method != http.MethodPost {
+			return connector.Background, "the page stores something of its own as it opens"
+		}
 		return connector.Read, "the page sends it as it opens"
 	case insisted:
 		return connector.Write, "the step says safe: false"
@@ -139,9 +172,10 @@ func Classify(c Circumstances) (connector.Class, string) {
 		return connector.Preparation, "the step says safe: true"
 	case excused:
 		return connector.Read, "the step says safe: true"
-	case c.Content.Method != "POST" || (saving && !only(searching, c.Control) && !only(advancing, c.Control)):
+	case c.Content.Method != http.MethodPost || saving || mutates(c.Content):
 		return connector.Write, "it changes the site's data"
-	case (pressed || c.Action == connector.Type) && (only(searching, c.Control) || c.Search), readingAddress.MatchString(where):
+	case (pressed || c.Action == connector.Type) && (only(searching, c.Control) || c.Search),
+		readingAddress.MatchString(where) && (!sole || searchPage.MatchString(c.Content.Path())):
 		return connector.Read, "it is a search"
 	case checkingAddress.MatchString(where) && !c.Navigation && c.Later && (!pressed || !c.Alone):
 		return connector.Read, "it only checks a field"
@@ -160,10 +194,10 @@ func only(deed *regexp.Regexp, control string) bool {
 
 func classifySafe(c Circumstances, where string, insisted, excused bool) (connector.Class, string) {
 	switch {
-	case !c.First || !c.Alone || c.Unprompted || c.SigningIn || excused:
+	case !c.First || (!c.Alone && !changingAddress.MatchString(where)) || c.Unprompted || c.SigningIn || excused:
 	case insisted:
 		return connector.Write, "the step says safe: false"
-	case c.Content.Method != "GET" || c.Action.Fills():
+	case c.Content.Method != http.MethodGet || c.Action.Fills():
 	// A control that opens a form or a panel, which the lesson then sends, has itself changed nothing.
 	case c.Asks && (c.Redraws || (!c.Navigation && !changingAddress.MatchString(where))):
 	case c.Action == connector.Click && Changes(c.Control) && !strings.EqualFold(strings.TrimSpace(c.Control), "submit"), changingAddress.MatchString(where):

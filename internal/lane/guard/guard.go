@@ -35,10 +35,12 @@ type Guard struct {
 	// Learning is for a rehearsal of a draft, whose requests have addresses and no fields yet.
 	Learning bool
 
-	mu      sync.Mutex
-	writes  []*write
-	held    *run.Request
-	samples []Sample
+	mu       sync.Mutex
+	writes   []*write
+	held     *run.Request
+	samples  []Sample
+	shielded bool
+	putOff   func()
 }
 
 type write struct {
@@ -189,8 +191,20 @@ func (g *Guard) Committed() bool {
 func (g *Guard) Interrupt(stop func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.writes) == 0 {
+	if g.shielded {
+		g.putOff = stop
+	} else if len(g.writes) == 0 {
 		stop()
+	}
+}
+
+// Shield puts interruptions off while a password is with the site. A run that left before
+// the answer would not learn of a rejection, and the next one would try the password again.
+func (g *Guard) Shield(on bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.shielded = on; !on && g.putOff != nil && len(g.writes) == 0 {
+		g.putOff()
 	}
 }
 

@@ -17,6 +17,7 @@ var (
 	tokenName   = regexp.MustCompile(`(?i)csrf|xsrf|token|nonce|sectok|viewstate`)
 	messageName = regexp.MustCompile(`(?i)/(message|msg|error|errors|detail|title|reason|error_description)(/\d+)?$|^/errors?/`)
 	goodNews    = words(`saved|created|added|recorded|submitted|sent|placed|received|stored|booked|updated|success(ful(ly)?)?|thank`)
+	crash       = words(`internal|unexpected(ly)?|exception|time[d ]*out|server error|went wrong|database|deadlock|unavailable`)
 	negation    = words(`not|no|nothing|none|never|cannot|can.t|couldn.t|wasn.t|unable|failed|already|prohibited|must|before`)
 )
 
@@ -72,7 +73,8 @@ func JudgeReply(reply *Reply) *run.Failure {
 	switch {
 	case reply.Status < 400 && !objects:
 		return nil
-	case partly || takenAnyway(said):
+	// GraphQL and its like report a crash with a 200.
+	case partly || takenAnyway(said) || (reply.Status < 400 && crash.MatchString(said)):
 		return run.Fail(run.Unknown, "the site answered the write with %s and said %s", status, Quote(said))
 	case reply.Status == http.StatusUnauthorized:
 		return run.Fail(run.SignIn, "the sign-in ended just as the write was sent; the next call signs in again")

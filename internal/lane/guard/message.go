@@ -12,6 +12,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ type Content struct {
 	Pairs    []Pair `json:"pairs,omitempty"`
 }
 
-// A Pair is one value of a request's query or body.
+// A Pair is one value of a request's query, headers or body.
 type Pair struct {
 	In    connector.Place `json:"in,omitempty"`
 	Name  string          `json:"name"`
@@ -51,6 +52,9 @@ type Pair struct {
 	Kind string `json:"kind,omitempty"`
 }
 
+// choosingHeader matches the headers that say what a request does, or for whom.
+var choosingHeader = regexp.MustCompile(`(?i)^(soapaction|next-action|x-amz-target|x-(http-)?method(-override)?|(x-)?(tenant|org|organi[sz]ation|company|account|workspace)(-id)?)$`)
+
 // Content takes the message apart. A body that is not what its header says is one text.
 func (m *Message) Content() Content {
 	bare := url.URL{Scheme: m.URL.Scheme, Host: m.URL.Host, Path: m.URL.Path, RawPath: m.URL.RawPath}
@@ -58,6 +62,11 @@ func (m *Message) Content() Content {
 		bare.Path = "/"
 	}
 	content := Content{Method: m.Method, URL: bare.String(), Pairs: m.formPairs(m.URL.RawQuery, connector.InQuery)}
+	for _, name := range slices.Sorted(maps.Keys(m.Header)) {
+		if choosingHeader.MatchString(name) {
+			content.Pairs = append(content.Pairs, Pair{In: connector.InHeader, Name: strings.ToLower(name), Value: m.Header.Get(name)})
+		}
+	}
 	if len(m.Body) == 0 {
 		return content
 	}

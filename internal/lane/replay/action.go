@@ -133,11 +133,14 @@ func (p *player) prepare(ctx context.Context, step connector.Step, rest []connec
 	})
 	if !sends {
 		if step.Do == connector.Click || step.Do == connector.Press {
-			p.filled = nil // the click may be what empties them
+			p.settled, p.filled = append(p.settled, p.filled...), nil // the click may be what empties them
 		}
 		return nil
 	}
 	if err := p.refill(ctx); err != nil {
+		return err
+	}
+	if err := p.verify(ctx, step.Write()); err != nil {
 		return err
 	}
 	l.Before, err = p.hands.Signs(ctx)
@@ -155,7 +158,36 @@ func (p *player) refill(ctx context.Context) error {
 			return run.At(earlier.step.ID, err)
 		}
 	}
-	p.filled = nil
+	p.settled, p.filled = append(p.settled, p.filled...), nil
+	return nil
+}
+
+// verify reads back each control that the write may depend on in a way that the guard cannot see, through a value that the page computes.
+func (p *player) verify(ctx context.Context, write *connector.Request) error {
+	if write == nil || !slices.ContainsFunc(write.Fields, func(field connector.Field) bool { return field.From == connector.FromScript }) {
+		return nil
+	}
+	for _, earlier := range p.settled {
+		checked := slices.ContainsFunc(write.Fields, func(field connector.Field) bool {
+			return field.Step == earlier.step.ID || (field.From == connector.FromInput && strings.Contains(field.Value, earlier.step.Value))
+		})
+		// A search box has done its work once its row has been found.
+		found := slices.ContainsFunc(p.Steps(), func(step connector.Step) bool {
+			return step.Target != nil && slices.ContainsFunc(match.Bound(*step.Target), func(by connector.Evidence) bool {
+				return strings.Contains(match.Value(*step.Target, by), earlier.step.Value)
+			})
+		})
+		if checked || found {
+			continue
+		}
+		lost, err := p.hands.Lost(ctx, earlier.step, earlier.done)
+		if err == nil && lost {
+			err = run.Mismatch(run.Drift, earlier.step.Target.String()+" to hold what the step "+earlier.step.ID+" put there", "that the page has changed it since")
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -181,7 +213,7 @@ func (p *player) awaitEffect(ctx context.Context, step connector.Step, rest []co
 	}
 	l.Facts = p.hands.Facts()
 	if write != nil {
-		l.Taught, l.Confirmation = write.Reply, lane.Confirmation(rest, p.Values)
+		l.Taught, l.Stays, l.Confirmation = write.Reply, write.Stays, lane.Confirmation(rest, p.Values)
 		return p.afterWrite(ctx, l)
 	}
 	if prepared {

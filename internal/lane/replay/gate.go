@@ -130,7 +130,7 @@ func (g *gate) isWrite(shape *connector.Request, r *browser.Request, content gua
 	}
 	// One endpoint may serve heartbeats and lookups too.
 	return !slices.ContainsFunc(g.others(), func(other *connector.Request) bool {
-		return guard.Resembles(other, g.job.Connector.URL, content)
+		return guard.Resembles(other, g.job.Connector.URL, content) && guard.Apart(other, shape, content)
 	})
 }
 
@@ -155,8 +155,9 @@ func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Conten
 	if g.signingIn {
 		if secret {
 			g.credentials = append(g.credentials, r.ID)
+			g.job.Guard.Shield(true)
 		}
-		return true
+		return secret || g.safe(content) || !g.mayBeWrite(&connector.Request{}, content)
 	}
 	if r.Redirected { // the site's own choice, about a request that was let through
 		return true
@@ -173,6 +174,9 @@ func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Conten
 		if g.job.Guard.Learning && !g.ofThisStep(shape) {
 			continue
 		}
+		if g.step.Write() != nil && g.mayBeWrite(shape, content) {
+			continue
+		}
 		failure := g.job.Guard.Inspect(g.step.ID, shape, m, facts)
 		if failure == nil {
 			g.seen[shape] = r.ID
@@ -183,7 +187,7 @@ func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Conten
 		}
 	}
 	if slices.ContainsFunc(g.job.Connector.Ambient, func(shape connector.Request) bool {
-		return shape.Class != connector.Background && guard.Resembles(&shape, base, content)
+		return shape.Class != connector.Background && guard.Resembles(&shape, base, content) && !g.mayBeWrite(&shape, content)
 	}) {
 		return true
 	}
@@ -192,6 +196,18 @@ func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Conten
 		g.stop(objection)
 	}
 	return false
+}
+
+// mayBeWrite reports whether the request goes where one of the job's writes does, with nothing of the other shape to tell it from that.
+func (g *gate) mayBeWrite(other *connector.Request, content guard.Content) bool {
+	return slices.ContainsFunc(g.job.Steps(), func(step connector.Step) bool {
+		write := step.Write()
+		if write == nil {
+			return false
+		}
+		_, addressed := guard.Addressed(write, g.job.Connector.URL, content)
+		return addressed && !guard.Apart(other, write, content)
+	})
 }
 
 func (g *gate) ofThisStep(shape *connector.Request) bool {

@@ -2,10 +2,14 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"reflect"
+	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/lane/act"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -26,8 +30,21 @@ func patienceOf(step connector.Step) act.Patience {
 
 func (p *player) expect(ctx context.Context, step connector.Step) error {
 	err := p.until(ctx, patienceOf(step), func() error {
-		_, err := p.hands.Shown(ctx, p.Values.Render(step.Value), step.Target)
-		return err
+		text := p.Values.Render(step.Value)
+		_, err := p.hands.Shown(ctx, text, step.Target)
+		if err != nil || p.aftermath == nil || text != p.aftermath.Confirmation {
+			return err
+		}
+		// The words may have come since the page was weighed, and in a sentence that denies them.
+		if weighed := strings.Join(p.aftermath.After.Lines, " "); !match.Shows(weighed, text) || !p.aftermath.Fresh() {
+			if err := p.weigh(ctx); err != nil {
+				return err
+			}
+		}
+		if !p.aftermath.Fresh() {
+			return act.NotYet(run.Mismatch(run.Drift, "the text "+guard.Quote(text), "it only where it stood before the write"))
+		}
+		return nil
 	})
 	if err == nil && !step.Optional {
 		p.aftermath = nil
@@ -65,7 +82,8 @@ func (p *player) extract(ctx context.Context, step connector.Step) error {
 		}
 		return err
 	})
-	if err == doubtful { //nolint:errorlint // Until returns the value itself
+	// After a write that nothing else has confirmed, a value that has not changed is no confirmation.
+	if errors.Is(err, doubtful) && p.aftermath == nil {
 		err = nil
 	}
 	if rows, ok := output.([]any); ok && err == nil {

@@ -9,6 +9,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/clickwright/clickwright/internal/browser"
@@ -31,6 +32,8 @@ type player struct {
 	outputs map[string]any
 	// filled are the steps that have put values on the page since the last click or key.
 	filled []played
+	// settled are the earlier ones.
+	settled []played
 	// skipped are the optional steps whose elements have not shown yet.
 	skipped []connector.Step
 	// unseen is the step whose write over a WebSocket has been noted.
@@ -72,6 +75,10 @@ func Run(ctx context.Context, tab *browser.Tab, job *lane.Job) (map[string]any, 
 			err = p.play(ctx)
 		}
 	}
+	// A task may ask for the password again.
+	if run.StatusOf(err) == run.Refused && slices.ContainsFunc(job.Steps(), typesPassword) && match.Shows(err.Error(), "password") {
+		job.Account.Rejected = err.Error()
+	}
 	if errors.Is(err, errSignedOut) {
 		job.Account.Session.SignedIn = false
 		err = run.Fail(run.SignIn, "the site asks to sign in, and this connector cannot get past that: teach it again, with the steps that sign in")
@@ -88,7 +95,7 @@ func Run(ctx context.Context, tab *browser.Tab, job *lane.Job) (map[string]any, 
 
 func (p *player) play(ctx context.Context) error {
 	steps := p.Steps()
-	p.outputs, p.filled, p.skipped = map[string]any{}, nil, nil
+	p.outputs, p.filled, p.settled, p.skipped = map[string]any{}, nil, nil, nil
 	p.hands.Forget()
 	start, err := match.URL(p.Connector.URL, p.Connector.Start.URL, nil)
 	if err != nil {

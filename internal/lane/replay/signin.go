@@ -100,7 +100,12 @@ func (p *player) signIn(ctx context.Context) error {
 	p.Tell(run.Noted, "", "signing in as the account "+account.Name)
 	p.gate.begin(nil)
 	setSigningIn := func(on bool) { held(p.gate, func() bool { p.gate.signingIn = on; return on }) }
+	// The last page goes while the gate is still strict, with whatever it would send as it leaves.
+	if err := p.open(ctx, "about:blank"); err != nil {
+		return err
+	}
 	setSigningIn(true)
+	defer p.Guard.Shield(false)
 	defer setSigningIn(false)
 
 	err := p.playSignIn(ctx)
@@ -131,9 +136,6 @@ func (p *player) openAsStranger(ctx context.Context) error {
 	defer cancel()
 	// Session storage can be cleared only from one of the site's own pages.
 	for again := false; ; again = true {
-		if err := p.hands.Open(ctx, "about:blank"); err != nil {
-			return err
-		}
 		if err := p.hands.Tab.ClearStorage(ctx, guard.Segments(p.Connector.URL)[0]); err != nil {
 			return err
 		}
@@ -143,6 +145,9 @@ func (p *player) openAsStranger(ctx context.Context) error {
 		var held bool
 		if doc, err := p.hands.Tab.Document(); err != nil || doc.Call(ctx, &held, "clearSessionStorage") != nil || !held {
 			return nil // a page that has moved on already is on its way to the form
+		}
+		if err := p.hands.Open(ctx, "about:blank"); err != nil {
+			return err
 		}
 	}
 }
@@ -186,4 +191,8 @@ func (p *player) admitted(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+func typesPassword(step connector.Step) bool {
+	return step.Do == connector.Type && slices.Contains(connector.Placeholders(step.Value), "password")
 }

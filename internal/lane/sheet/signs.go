@@ -61,7 +61,7 @@ func (s *Sheet) Signs() Signs {
 			}
 		case errorName.MatchString(names) && Role(n) != "button" && Role(n) != "link":
 			signs.Errors = addMessage(signs.Errors, n)
-		case Role(n) == "alert":
+		case Role(n) == "alert" && !strings.Contains(strings.ToLower(names), "success"):
 			signs.Alerts, signs.Notices = addMessage(signs.Alerts, n), addMessage(signs.Notices, n)
 		case noticeSelector.Match(n) || noticeName.MatchString(names):
 			signs.Notices = addMessage(signs.Notices, n)

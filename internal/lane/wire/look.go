@@ -85,7 +85,7 @@ func (v *visitor) value(step connector.Step) (string, error) {
 }
 
 func (v *visitor) list(ctx context.Context, step connector.Step) ([]any, error) {
-	all, last := []any{}, []any(nil)
+	var all, first, last []any
 	for pages := 1; ; pages++ {
 		rows, err := v.rows(step.List)
 		if err != nil {
@@ -94,11 +94,21 @@ func (v *visitor) list(ctx context.Context, step connector.Step) ([]any, error) 
 		if pages > 1 && reflect.DeepEqual(rows, last) {
 			return nil, run.Mismatch(run.Drift, "the next page of the list", "the same rows")
 		}
-		all, last = append(all, rows...), rows
+		var failure *run.Failure
+		if last = rows; pages == 1 {
+			all, first = append([]any{}, rows...), rows
+		} else if all, failure = lane.Join(all, first, rows); failure != nil {
+			return nil, failure
+		}
 		if step.List.Next == nil || len(rows) == 0 {
 			return all, nil
 		}
 		next := v.page.sheet.Find(*step.List.Next, v.Values)
+		if selector := step.List.Next.Selector; selector != "" {
+			if next, err = v.page.sheet.Select(v.page.sheet.Root, match.Selector(selector, v.Values)); err != nil {
+				return nil, handOver("%v", err)
+			}
+		}
 		if failure := lane.Unfinished(step.List, v.page.sheet.Signs()); len(next) == 0 && failure != nil {
 			return nil, failure
 		}

@@ -151,7 +151,7 @@ func (v *visitor) write(ctx context.Context, step string, shape *connector.Reque
 		return handOver("no page was read before the write")
 	}
 	form := v.page
-	aftermath := guard.Aftermath{Before: form.sheet.Signs(), Facts: v.facts, Navigated: true, Taught: shape.Reply, Confirmation: confirmation}
+	aftermath := guard.Aftermath{Before: form.sheet.Signs(), Facts: v.facts, Navigated: true, Taught: shape.Reply, Stays: shape.Stays, Confirmation: confirmation}
 	if confirmation == "" || match.Shows(strings.Join(aftermath.Before.Lines, " "), confirmation) {
 		return handOver("without a browser, the page before the write cannot be told from the one that confirms it")
 	}

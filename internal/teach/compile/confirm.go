@@ -23,6 +23,9 @@ func (c *compiler) confirmed() ([]connector.Step, error) {
 		}
 	}
 	if last < 0 {
+		if err := c.suspicion(); err != nil {
+			return nil, err
+		}
 		if !slices.ContainsFunc(c.steps[c.signIn:], func(step connector.Step) bool { return step.Do.Looks() }) {
 			return nil, run.Fail(run.Invalid, "the lesson sent no write and reads nothing. If a step does change the site, mark it safe: false; otherwise add an extract or an expect")
 		}
@@ -42,11 +45,31 @@ func (c *compiler) confirmed() ([]connector.Step, error) {
 		c.After = slices.Concat([]connector.Step{check}, c.After)
 		return slices.Concat(c.steps[c.signIn:last+1], c.After), nil
 	}
-	if !slices.ContainsFunc(c.After, func(step connector.Step) bool { return step.Do.Looks() && !step.Optional }) {
-		return nil, record.Mistake(written, run.Fail(run.Invalid, "the page shows no new message after the write, so no call could tell that it worked: add an expect step for something that it does show"))
+	if lane.Confirmation(c.After, c.examples) != "" || !slices.ContainsFunc(c.After, func(step connector.Step) bool { return step.Do.Looks() && !step.Optional }) {
+		return nil, record.Mistake(written, run.Fail(run.Invalid, "the page shows no new message after the write, so no call could tell that it worked: add an expect step for something that it shows only afterwards"))
 	}
 	c.Connector.Notes = append(c.Connector.Notes, fmt.Sprintf("The page shows no new message after the write of %s, so success rests on the site's reply and the lesson's own checks.", c.steps[last].ID))
 	return c.steps[c.signIn:], nil
+}
+
+// suspicion returns an error if a lesson in which no write was found behaved as if it had made one.
+// Rehearsals play a read to its end, with other inputs and other rows, so they must not begin on a guess.
+func (c *compiler) suspicion() error {
+	for i := c.signIn; i < len(c.steps); i++ {
+		played := &c.rec.Steps[i]
+		if !played.Acts() || played.Safe != nil || (len(played.Exchanges) == 0 && played.Socket == "") {
+			continue
+		}
+		posted := played.Socket != "" || slices.ContainsFunc(played.Exchanges, func(e *record.Exchange) bool { return !guard.Safe(e.Content) && !e.Beacon })
+		saves := played.Do == connector.Click && played.Identity != nil && guard.Saves(played.Identity.Element.Name)
+		announced := played.Before.Lines != nil && slices.ContainsFunc(guard.New(played.Before.Notices, played.After.Notices), success.MatchString)
+		if (posted && saves) || announced {
+			failure := run.Fail(run.Invalid, "it sent nothing that is known to be a write, yet it seems to have changed something. Mark it safe: false if it does, or safe: true if it does not")
+			failure.MayHaveWritten = true
+			return record.Mistake(played, failure)
+		}
+	}
+	return nil
 }
 
 // pin returns fixed words of a message that the write brought, or nothing.

@@ -39,6 +39,9 @@ func (c *compiler) effects() error {
 			step.Requests = append(step.Requests, connector.Request{Class: connector.Write, Why: why, Method: guard.Socket, URL: address})
 			c.Verdicts = append(c.Verdicts, Verdict{step.ID, guard.Socket, address, connector.Write, why})
 		}
+		if played.Socket != "" && step.Write() == nil && i >= c.signIn {
+			c.Verdicts = append(c.Verdicts, Verdict{step.ID, guard.Socket, c.relative("http" + strings.TrimPrefix(played.Socket, "ws")), connector.Read, "it only searches, opens something or fills in a form"})
+		}
 		if step.Write() == nil && played.Safe != nil && !*played.Safe && !played.Skipped {
 			return record.Mistake(played, run.Fail(run.Invalid, "it says safe: false, and sent nothing"))
 		}
@@ -78,7 +81,7 @@ func (c *compiler) effect(i int, e *record.Exchange) error {
 	case i < c.signIn:
 		return nil // the whole sign-in is let through
 	case class == connector.Write && (step.Write() != nil || step.Do.Looks()):
-		return run.Fail(run.Invalid, "it sends a second write, %s, and a step can make only one; if that changes nothing that matters, it cannot be told apart yet", e.Content)
+		return run.Fail(run.Invalid, "it sends a second write, %s, and a step can make only one", e.Content)
 	}
 	shape, err := c.shape(i, e, class)
 	if err != nil {
@@ -86,7 +89,7 @@ func (c *compiler) effect(i int, e *record.Exchange) error {
 	}
 	shape.Why, shape.Optional = why, class != connector.Write && c.incidental(i, e)
 	if class == connector.Write {
-		shape.Reply, c.Written = e.Status, e
+		shape.Reply, shape.Stays, c.Written = e.Status, guard.Reshown(c.rec.Steps[i].Before, c.rec.Steps[i].After, e.Facts), e
 	}
 	step.Requests = append(step.Requests, shape)
 	return nil
@@ -147,9 +150,16 @@ func (c *compiler) ambient(e *record.Exchange, class connector.Class, why string
 	shape := connector.Request{Class: class, Why: why, Method: e.Content.Method, Encoding: e.Content.Encoding}
 	shape.URL = c.pattern(e.Content.URL, func(_ int, segment string) bool { return idLike(segment) })
 	pairs, _ := guard.Addressed(&shape, c.rec.Lesson.URL, e.Content)
+	shared := class == connector.Read && slices.ContainsFunc(c.rec.Steps[c.signIn:], func(step record.Step) bool {
+		return slices.ContainsFunc(step.Exchanges, func(other *record.Exchange) bool {
+			return !other.Unprompted && !guard.Safe(other.Content) && other.Content.URL == e.Content.URL
+		})
+	}) && !slices.ContainsFunc(pairs, func(pair guard.Pair) bool { return guard.NamesDeed(pair.Name) && wordLike(pair.Value) })
 	for _, pair := range pairs {
 		field := connector.Field{Name: pair.Name, In: pair.In, From: connector.FromSite}
-		if guard.NamesDeed(pair.Name) && wordLike(pair.Value) {
+		// Where the lesson's own actions post too, every value that can last is needed to tell the two apart.
+		lasting := shared && pair.In != connector.InPath && !guard.LooksIssued(pair.Value) && !volatile.MatchString(pair.Value) && !c.private(pair.Value)
+		if pair.Value != "" && (lasting || (guard.NamesDeed(pair.Name) && wordLike(pair.Value))) {
 			field.From, field.Value = connector.FromConstant, pair.Value
 		}
 		shape.Fields = append(shape.Fields, field)

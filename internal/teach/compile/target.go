@@ -2,6 +2,7 @@ package compile
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,17 +41,15 @@ func (c *compiler) list(played *record.Step) *connector.List {
 	}
 	list.NotEmpty = filter(list.NotEmpty, func(line string) bool { return !c.private(line) })
 	c.picks(list.Rows, nil)
-	if played.Pager != nil && played.Pager.Element.Name != "" {
-		list.Next = c.unbound(played.Pager, false)
-		// The pager of the last page is another, and there may be one above and one below.
-		list.Next.By, list.Next.Nth, list.Next.Of = list.Next.By[:2], 0, 0
+	if list.Next != nil && !played.Paged {
+		c.Connector.Notes = append(c.Connector.Notes, fmt.Sprintf("The list %s had one page, so nothing has shown that %s finds the next. Teach it with an example that has two.", played.Name, played.Next))
 	}
 	return &list
 }
 
 // unbound returns the target of an element in which no input has a part.
-func (c *compiler) unbound(identity *record.Identity, looks bool) *connector.Target {
-	t := c.evidence(identity, looks)
+func (c *compiler) unbound(identity *record.Identity) *connector.Target {
+	t := c.evidence(identity, false)
 	c.narrow(t, identity, false)
 	return t
 }
@@ -66,7 +65,7 @@ func (c *compiler) evidence(identity *record.Identity, looks bool) *connector.Ta
 	t.Beside = filter(t.Beside, func(text string) bool { return !c.private(text) && c.bindWithin(text, distinctive) == text })
 	t.Name, t.Section = connector.Literal(t.Name), connector.Literal(t.Section)
 	if identity.Frame != nil {
-		t.Frame = c.unbound(identity.Frame, false)
+		t.Frame = c.unbound(identity.Frame)
 	}
 	if looks { // its text is what is read, so it is known by its place and by what introduces it
 		t.Name, t.Beside, t.Href, t.By = "", nil, "", []connector.Evidence{connector.ByCSS}

@@ -68,7 +68,7 @@ func (r *recorder) decide(request *browser.Request) {
 		}
 		id := fmt.Sprintf("%s.%d", step.ID, len(step.Exchanges))
 		shape := &connector.Request{Method: content.Method, URL: content.URL}
-		r.send(request, step, e, func() (*guard.Reply, error) { return r.Guard.Write(r.ctx, id, shape, m, e.Facts) })
+		r.send(request, e, func() (*guard.Reply, error) { return r.Guard.Write(r.ctx, id, shape, m, e.Facts) })
 	}
 }
 
@@ -99,7 +99,7 @@ func (r *recorder) redirected(request *browser.Request, m *guard.Message) {
 	}
 	e := r.current.Exchanges[at]
 	if e.reply != nil && e.reply.PassesOn() {
-		r.send(request, r.current, e, func() (*guard.Reply, error) { return r.Guard.PassOn(r.ctx, m) })
+		r.send(request, e, func() (*guard.Reply, error) { return r.Guard.PassOn(r.ctx, m) })
 		return
 	}
 	e.Redirected = true
@@ -107,7 +107,7 @@ func (r *recorder) redirected(request *browser.Request, m *guard.Message) {
 }
 
 // send must be called with the lock held.
-func (r *recorder) send(request *browser.Request, step *Step, e *Exchange, send func() (*guard.Reply, error)) {
+func (r *recorder) send(request *browser.Request, e *Exchange, send func() (*guard.Reply, error)) {
 	r.inFlight++
 	r.sending.Go(func() {
 		defer r.locked(func() { r.inFlight-- })
@@ -142,6 +142,5 @@ func (r *recorder) socketSent(address, message string) {
 	late := time.Since(r.acted) > time.Second || r.hands.Tab.Arrivals() > r.arrivals
 	if r.current != nil && (input || (!late && !heartbeat.MatchString(message))) {
 		r.current.Socket, _, _ = strings.Cut(address, "?")
-		r.current.SocketInput = r.current.SocketInput || input
 	}
 }

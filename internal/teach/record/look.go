@@ -67,17 +67,13 @@ func (r *recorder) list(ctx context.Context, step *Step) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var pager *Identity
 	if step.Next != "" {
-		if found, err := r.hands.SelectAll(ctx, step.Next); err == nil && len(found.Handles) > 0 {
-			if pager, err = identify(ctx, act.Spot{Doc: found.Doc, Handle: found.Handles[0], Frame: found.Frame}, offeredCSS(step.Next, found)); err != nil {
-				return nil, err
-			}
-		}
 		r.begin(step)
 	}
-	r.locked(func() { step.List, step.Pager = list, pager })
-	return r.hands.Turn(ctx, list, rows)
+	// The pager keeps the lesson's selector, as the rows do: the element is another on each page.
+	all, err := r.hands.Turn(ctx, list, rows)
+	r.locked(func() { step.List, step.Paged = list, len(all) > len(rows) })
+	return all, err
 }
 
 // columns learns where each field of the list is: under which header, and whether every row has it.

@@ -90,7 +90,7 @@ func Play(ctx context.Context, tab *browser.Tab, l *lesson.Lesson, setting Setti
 // Mistake returns err with the step's place in the lesson. A page that is not as the lesson says is the lesson's mistake.
 func Mistake(step *Step, err error) error {
 	failure := new(run.Failure)
-	if !errors.As(err, &failure) {
+	if !errors.As(err, &failure) || len(failure.Problems) > 0 { // problems have lines of their own
 		return err
 	}
 	placed := *failure

@@ -41,7 +41,8 @@ type Step struct {
 	Link     string          `json:"link,omitempty"`
 	Search   bool            `json:"search,omitempty"`
 	List     *connector.List `json:"list,omitempty"`
-	Pager    *Identity       `json:"pager,omitempty"`
+	// Paged says that the list had more than one page.
+	Paged bool `json:"paged,omitempty"`
 
 	// SignOutShown says that the page offered to sign out as the step began.
 	SignOutShown bool `json:"sign_out_shown,omitempty"`
@@ -50,9 +51,8 @@ type Step struct {
 	After     sheet.Signs `json:"after,omitzero"`
 	Navigated bool        `json:"navigated,omitempty"`
 	URL       string      `json:"url"` // the window's, afterwards
-	// Socket is the address of the WebSocket over which the action sent a message, and SocketInput says that it carried an input.
-	Socket      string `json:"socket,omitempty"`
-	SocketInput bool   `json:"socket_input,omitempty"`
+	// Socket is the address of the WebSocket over which the action sent a message.
+	Socket string `json:"socket,omitempty"`
 	// Exchanges are the requests from this action to the next.
 	Exchanges []*Exchange `json:"exchanges,omitempty"`
 }
@@ -113,10 +113,17 @@ func (r *Recording) Confirmed() bool {
 // sends the last password or code that is typed before any input.
 func (r *Recording) SignInLength() int {
 	length, due := 0, false
+	var sent []string
 	for i, step := range r.Steps {
 		if step.Do.Fills() && len(step.Secrets) == 0 && r.usesInput(step) {
 			break
 		}
+		// Once signed in, a page that asks for the password again is part of the task.
+		again := slices.ContainsFunc(step.Secrets, func(name string) bool { return slices.Contains(sent, name) })
+		if length > 0 && !due && (again || (step.Acts() && step.SignOutShown && len(step.Secrets) == 0)) {
+			break
+		}
+		sent = append(sent, step.Secrets...)
 		due = due || slices.ContainsFunc(step.Secrets, func(name string) bool { return name != lane.Username })
 		// A page may hash the password, so any request that the next action sends counts.
 		sends := slices.ContainsFunc(step.Exchanges, func(e *Exchange) bool { return e.Secret || (!e.Beacon && !guard.Safe(e.Content)) })
@@ -156,8 +163,11 @@ func (r *Recording) Circumstances(step *Step, e *Exchange) guard.Circumstances {
 	if step.Do == connector.Press && step.Identity != nil && step.Identity.Element.Role == "searchbox" {
 		c.Search = true
 	}
-	// Of a click's GETs, the one that loads a page is the one that the control stands for.
-	first := slices.IndexFunc(step.Exchanges, func(other *Exchange) bool { return other.Window && !other.Unprompted })
+	// Of a click's GETs, the control stands for one that says so, or else for the one that loads a page.
+	first := slices.IndexFunc(step.Exchanges, func(other *Exchange) bool { return guard.SoundsChanging(other.Content) && !other.Unprompted })
+	if first < 0 {
+		first = slices.IndexFunc(step.Exchanges, func(other *Exchange) bool { return other.Window && !other.Unprompted })
+	}
 	c.First = len(step.Exchanges) == 0 || step.Exchanges[max(first, 0)] == e
 	for _, other := range step.Exchanges {
 		if other != e && !other.Unprompted && !other.Beacon && !guard.Safe(other.Content) {
@@ -171,7 +181,6 @@ func (r *Recording) Circumstances(step *Step, e *Exchange) guard.Circumstances {
 func (r *Recording) WritesBySocket(i int) bool {
 	step := &r.Steps[i]
 	c := r.Circumstances(step, &Exchange{})
-	c.Input, c.Filled = step.SocketInput, slices.ContainsFunc(r.Steps[r.SignInLength():max(i, r.SignInLength())], func(earlier Step) bool { return earlier.Do.Fills() })
 	c.Later = slices.ContainsFunc(r.Lesson.Steps[i+1:], func(later lesson.Step) bool { return !later.Do.Looks() })
 	return step.Socket != "" && i >= r.SignInLength() && c.Alone && guard.SocketWrites(c)
 }

@@ -128,7 +128,10 @@ func (r *recorder) reviewWrite(step *Step, after sheet.Signs) (err error) {
 			if e.reply == nil {
 				continue
 			}
-			aftermath := guard.Aftermath{Before: step.Before, After: after, Facts: e.Facts, Reply: e.reply, Navigated: e.Navigation, Returned: true}
+			aftermath := guard.Aftermath{Before: step.Before, After: after, Facts: e.Facts, Reply: e.reply, Navigated: e.Navigation, Returned: true, Stays: true}
+			if rest := r.recording.Lesson.Steps[slices.IndexFunc(r.recording.Steps, func(s Step) bool { return s.ID == step.ID })+1:]; len(rest) > 0 && rest[0].Do == connector.Expect {
+				aftermath.Confirmation = r.hands.Values.Render(rest[0].Value)
+			}
 			switch doubt := r.Guard.Weigh(aftermath); {
 			case doubt != nil:
 				err = doubt

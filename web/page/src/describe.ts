@@ -100,7 +100,11 @@ export function describe(el: Element, fitsCSS = false): Description {
   };
 }
 
-export const brief = (el: Element): string => `${roleOf(el) || el.localName} "${(nameOf(el) || textOf(el)).slice(0, 60)}"`;
+/** Names the element for a message. A long name is cut between words, since half an e-mail address would escape redaction. */
+export function brief(el: Element): string {
+  const name = nameOf(el) || textOf(el);
+  return `${roleOf(el) || el.localName} "${name.length > 60 ? name.slice(0, 61).replace(/[^ ]*$/, '…') : name}"`;
+}
 
 /** The visible elements that a target could mean. Go chooses among them. */
 export function candidates(query: Query): Description[] {
