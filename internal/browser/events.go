@@ -179,7 +179,8 @@ func (b *Browser) onPage(s *session, method string, e *event) {
 	case "Runtime.executionContextsCleared":
 		b.forgetWorlds(s.id)
 	case "Inspector.targetCrashed":
-		s.tab.broken = true
+		// Chromium says this of a worker that has merely ended, too.
+		s.tab.broken = s.tab.broken || (s.window != nil && s.window.id == s.target)
 		b.conn.abandon(s.id)
 	default:
 		return

@@ -123,7 +123,7 @@ func TestBrowserThatDoesNotStart(t *testing.T) {
 	for said, want := range map[string]string{
 		"No usable sandbox!":           "cannot start its sandbox",
 		"Missing X server or $DISPLAY": "unset HEADFUL",
-		"libnss3.so: cannot open":      `("libnss3.so: cannot open"): set CHROMIUM_PATH`,
+		"libnss3.so: cannot open":      `(libnss3.so: cannot open): set CHROMIUM_PATH`,
 	} {
 		t.Setenv("CHROMIUM_PATH", program(t, t.TempDir(), "broken", "echo '"+said+"' >&2; exit 1"))
 		if _, err := Launch(t.Context(), nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {

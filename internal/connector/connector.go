@@ -113,6 +113,8 @@ type List struct {
 	// NotEmpty are phrases such as "No messages" that the page showed beside
 	// rows, and so say nothing about this list.
 	NotEmpty []string `json:"not_empty,omitempty"`
+	// Served says that the rows come with the page's HTML, so its table with only headers is empty, and not late.
+	Served bool `json:"served,omitempty"`
 }
 
 // A Column is one value of each row of a [List].

@@ -77,12 +77,25 @@ func describeColumn(column connector.Column) string {
 
 // ShowsEmpty reports whether the page says that it has nothing to list, in words other than those that it always shows.
 func ShowsEmpty(signs sheet.Signs, always []string) bool {
-	said := guard.New(always, signs.Emptiness())
+	return len(guard.New(always, signs.Emptiness())) > 0 && unobstructed(signs)
+}
+
+// IsEmpty reports whether a list with no rows is known to be empty: the page says so, or the site has served its table with only the headers.
+func IsEmpty(list *connector.List, signs sheet.Signs) bool {
+	bare := slices.ContainsFunc(signs.BareTables, func(headers []string) bool {
+		return !slices.ContainsFunc(list.Columns, func(column connector.Column) bool {
+			return column.Header == "" || !slices.Contains(headers, column.Header)
+		})
+	})
+	return ShowsEmpty(signs, list.NotEmpty) || (list.Served && bare && unobstructed(signs) && len(signs.Alerts) == 0)
+}
+
+func unobstructed(signs sheet.Signs) bool {
 	// An error about something else means that the list may not have been got at all.
 	otherError := slices.ContainsFunc(signs.Errors, func(message string) bool {
 		return len(sheet.Signs{Lines: []string{message}}.Emptiness()) == 0
 	})
-	return len(said) > 0 && !signs.Password && !otherError
+	return !signs.Password && !otherError
 }
 
 // NoRows is the failure of a list that has no rows on a page that does not say so.

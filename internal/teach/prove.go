@@ -73,8 +73,12 @@ func withoutQuotations(err error) string { return quotation.ReplaceAllString(err
 func needsScripts(steps []connector.Step) string {
 	writes := 0
 	for _, step := range steps {
-		for _, shape := range step.Requests {
-			if shape.Method == guard.Socket || !shape.Optional && (!step.Navigates || len(step.Requests) > 1 || (shape.Class == connector.Read && shape.Method == http.MethodGet)) {
+		// What a new page fetches for itself may have no part in the task. The comparison will tell.
+		needed := slices.DeleteFunc(slices.Clone(step.Requests), func(shape connector.Request) bool {
+			return shape.Optional || (step.Navigates && shape.Class == connector.Read && shape.Method == http.MethodGet && len(shape.Fields) == 0)
+		})
+		for _, shape := range needed {
+			if shape.Method == guard.Socket || !step.Navigates || len(needed) > 1 || (shape.Class == connector.Read && shape.Method == http.MethodGet) {
 				return fmt.Sprintf("a script sends %s %s at the step %s", shape.Method, shape.URL, step.ID)
 			}
 			if at := slices.IndexFunc(shape.Fields, func(field connector.Field) bool { return field.From == connector.FromScript }); at >= 0 {

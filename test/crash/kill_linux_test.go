@@ -236,7 +236,11 @@ func (x *trial) audit() int {
 			if shown := r.Answer.Request; shown == nil || !slices.Contains(shown.Fields, run.RequestField{Name: "label", Value: key}) {
 				x.t.Errorf("%s: its unknown run shows the request %+v", key, shown)
 			}
-			x.answers[fmt.Sprintf("unknown, and the site has %d", len(stored[key]))]++
+			lane := run.Wire
+			if strings.HasPrefix(r.Account, string(run.Browser)) {
+				lane = run.Browser
+			}
+			x.answers[fmt.Sprintf("%s unknown, and the site has %d", lane, len(stored[key]))]++
 		}
 	}
 	for id, key := range keyOf {

@@ -248,3 +248,9 @@ func (h *Hands) Ready(ctx context.Context) error {
 func (h *Hands) AwaitReady(ctx context.Context) error {
 	return h.Until(ctx, Patient, func() error { return h.Ready(ctx) })
 }
+
+// Bounded limits one step, whatever the page does. Its time is longer than the wait for a write's reply.
+func Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	const stepTime = 90 * time.Second
+	return context.WithTimeoutCause(ctx, stepTime, run.Fail(run.Unavailable, "the page did not respond in %s", stepTime))
+}

@@ -116,7 +116,7 @@ func (h *Hands) Page(ctx context.Context, list *connector.List) ([]any, error) {
 		return nil, err
 	}
 	// Many pages say "No records" until the records come.
-	if again, err := h.Cells(ctx, list); err != nil || busy.Fetches > 0 || !reflect.DeepEqual(again, cells) || !lane.ShowsEmpty(signs, list.NotEmpty) {
+	if again, err := h.Cells(ctx, list); err != nil || busy.Fetches > 0 || !reflect.DeepEqual(again, cells) || !lane.IsEmpty(list, signs) {
 		return nil, errors.Join(err, NotYet(lane.NoRows(list)))
 	}
 	return []any{}, nil

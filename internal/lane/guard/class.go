@@ -56,6 +56,7 @@ var (
 	searchPage      = regexp.MustCompile(`(?i)/[\w-]*(search|lookup)(/|\.\w+)?$`)
 	opening         = regexp.MustCompile(`(?i)^\P{L}*(open|new|edit|more|menu|details)($|\P{L})`)
 	countingAddress = words(`telemetry|analytics|heartbeat|keep-?alive|csp-report|sentry`)
+	movingAddress   = words(`redirect`)
 	checkingAddress = words(`validate|validation`)
 	idleAddress     = words(`telemetry|analytics|metrics|collect|beacon|heartbeat|keep-?alive|ping|rum|csp-report|auto-?save|sentry|tracking|events/track`)
 	keepingAddress  = words(`(un)?lock|draft\pL*|presence`)
@@ -166,6 +167,8 @@ func Classify(c Circumstances) (connector.Class, string) {
 			return connector.Background, "the page stores something of its own as it opens"
 		}
 		return connector.Read, "the page sends it as it opens"
+	case c.Navigation && !c.Alone && !c.Input && movingAddress.MatchString(where):
+		return connector.Read, "it only moves on to another page"
 	case insisted:
 		return connector.Write, "the step says safe: false"
 	case excused && c.Later:

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -16,6 +18,18 @@ func (f Fence) Allows(u *url.URL) bool {
 	port, web := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	host := strings.TrimSuffix(strings.ToLower(u.Host), port)
 	return web && (slices.Contains(f, host) || (u.Port() == "" || ":"+u.Port() == port) && slices.Contains(f, host+port))
+}
+
+// Address fills a URL's template, and returns the address if the fence allows it.
+func (g *Guard) Address(template string, values connector.Values) (*url.URL, error) {
+	address, err := match.URL(g.Base, template, values)
+	if err != nil {
+		return nil, run.Fail(run.Invalid, "%s makes no address: %v", template, err)
+	}
+	if !g.Fence.Allows(address) {
+		return nil, Outside(address)
+	}
+	return address, nil
 }
 
 // Outside returns the failure of a run that was led to the URL.

@@ -99,12 +99,9 @@ func (p *player) try(ctx context.Context, step connector.Step, rest []connector.
 }
 
 func (p *player) goTo(ctx context.Context, step connector.Step) error {
-	address, err := match.URL(p.Connector.URL, step.Value, p.Values)
+	address, err := p.Guard.Address(step.Value, p.Values)
 	if err != nil {
-		return run.Fail(run.Invalid, "the inputs make no address: %v", err)
-	}
-	if !p.Guard.Fence.Allows(address) {
-		return guard.Outside(address)
+		return err
 	}
 	return p.hands.Open(ctx, address.String())
 }

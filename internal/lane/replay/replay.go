@@ -21,9 +21,6 @@ import (
 	"github.com/clickwright/clickwright/internal/run"
 )
 
-// stepTime bounds a step whatever the page does. It is longer than the wait for a write's reply.
-const stepTime = 90 * time.Second
-
 type player struct {
 	*lane.Job
 	hands *act.Hands
@@ -97,9 +94,9 @@ func (p *player) play(ctx context.Context) error {
 	steps := p.Steps()
 	p.outputs, p.filled, p.settled, p.skipped = map[string]any{}, nil, nil, nil
 	p.hands.Forget()
-	start, err := match.URL(p.Connector.URL, p.Connector.Start.URL, nil)
+	start, err := p.Guard.Address(p.Connector.Start.URL, nil)
 	if err != nil {
-		return run.Fail(run.Invalid, "the start URL cannot be read: %v", err)
+		return err
 	}
 	p.gate.begin(nil)
 	// A sign-in that lives only in the page would not survive loading it again.
@@ -125,19 +122,15 @@ func (p *player) each(ctx context.Context, steps []connector.Step) error {
 }
 
 func (p *player) open(ctx context.Context, address string) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	return p.hands.Open(ctx, address)
-}
-
-func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, stepTime, run.Fail(run.Unavailable, "the page did not respond in %s", stepTime))
 }
 
 func (p *player) step(ctx context.Context, step connector.Step, rest []connector.Step) error {
 	if step.List == nil || step.List.Next == nil { // a list of many pages has only the run's own limit
 		var cancel context.CancelFunc
-		ctx, cancel = bounded(ctx)
+		ctx, cancel = act.Bounded(ctx)
 		defer cancel()
 	}
 	switch step.Do {
@@ -172,7 +165,7 @@ func (p *player) explain(ctx context.Context, err error) error {
 	if p.aftermath == nil || run.StatusOf(err) != run.Drift {
 		return err
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	if doubt := p.weigh(ctx); doubt != nil {
 		return doubt

@@ -40,7 +40,7 @@ func (p *player) showsSignIn(ctx context.Context) bool {
 
 // checkSignedIn waits for the first page. Many sites show a stranger the same search box, and fewer results.
 func (p *player) checkSignedIn(ctx context.Context, first connector.Step) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	if err := p.landed(ctx); err != nil || p.Connector.SignIn == nil || p.signedIn {
 		return err
@@ -80,7 +80,7 @@ func (p *player) asksSignIn(ctx context.Context, err error) bool {
 	if run.StatusOf(err) != run.Drift {
 		return errors.Is(err, errSignedOut)
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	signs, err := p.hands.Signs(ctx)
 	return err == nil && signs.Password
@@ -120,7 +120,7 @@ func (p *player) signIn(ctx context.Context) error {
 	}
 	// Whatever went wrong after the password left, another try could lock the account.
 	account.Rejected = "the sign-in did not go through"
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	if signs, err := p.hands.Signs(ctx); err == nil {
 		if said := guard.Complaints(sheet.Signs{}, signs); len(said) > 0 {
@@ -132,7 +132,7 @@ func (p *player) signIn(ctx context.Context) error {
 
 // openAsStranger opens the connector's URL with nothing stored, since half a sign-in would keep the site from showing its form.
 func (p *player) openAsStranger(ctx context.Context) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	// Session storage can be cleared only from one of the site's own pages.
 	for again := false; ; again = true {
@@ -160,7 +160,7 @@ func (p *player) playSignIn(ctx context.Context) error {
 	if err := p.each(ctx, steps); err != nil {
 		return err
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := act.Bounded(ctx)
 	defer cancel()
 	return run.At(steps[len(steps)-1].ID, p.hands.Until(ctx, act.Patient, func() error { return p.admitted(ctx) }))
 }

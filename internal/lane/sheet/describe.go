@@ -90,8 +90,13 @@ func (s *Sheet) ownLabel(n *html.Node, pictures bool) string {
 	return ""
 }
 
-// Name returns the element's accessible name, or the text of one that has none.
+// Name returns the element's accessible name, without the star of a required field, or the text of one that has no name.
 func (s *Sheet) Name(n *html.Node) string {
+	name := s.fullName(n)
+	return cmp.Or(strings.TrimSpace(strings.TrimSuffix(name, "*")), name)
+}
+
+func (s *Sheet) fullName(n *html.Node) string {
 	var referred []string
 	for id := range strings.FieldsSeq(Attr(n, "aria-labelledby")) {
 		if label := s.ByID(id); label != nil {

@@ -9,15 +9,18 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"github.com/clickwright/clickwright/internal/lane/match"
 )
 
 var (
 	nthPart  = regexp.MustCompile(`^nth=(-?\d+)$`)
+	textPart = regexp.MustCompile(`^(?:internal:)?text="([^"\\]*)"(i?)$`)
 	rolePart = regexp.MustCompile(`^role=(\w+)(?:\[name="([^"\\]*)"\])?$`)
 )
 
 // Select returns the shown elements within root that a split selector matches.
-// It reads CSS, role= and nth=, and refuses the rest.
+// It reads CSS, role=, text= and nth=, and refuses the rest.
 func (s *Sheet) Select(root *html.Node, parts []string) ([]*html.Node, error) {
 	found := []*html.Node{root}
 	for _, part := range parts {
@@ -53,6 +56,12 @@ func (s *Sheet) Select(root *html.Node, parts []string) ([]*html.Node, error) {
 func (s *Sheet) matcher(part string) (func(*html.Node) bool, error) {
 	if role := rolePart.FindStringSubmatch(part); role != nil {
 		return func(n *html.Node) bool { return Role(n) == role[1] && (role[2] == "" || s.Name(n) == role[2]) }, nil
+	}
+	if text := textPart.FindStringSubmatch(part); text != nil {
+		has := func(n *html.Node) bool {
+			return Text(n) == text[1] || (text[2] == "i" && match.Shows(Text(n), text[1]))
+		}
+		return func(n *html.Node) bool { return has(n) && !slices.ContainsFunc(slices.Collect(Elements(n)), has) }, nil
 	}
 	css, err := cascadia.ParseGroup(strings.ReplaceAll(strings.TrimPrefix(part, "css="), ":has-text(", ":contains("))
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"github.com/clickwright/clickwright/internal/lane/match"
 )
 
 // SignOut matches the text or the address of a control that signs out. It is valid in JavaScript too.
@@ -38,6 +40,8 @@ type Signs struct {
 	Fields map[string]string
 	// Password says that a password is asked for.
 	Password bool
+	// BareTables has the headers of each table that shows nothing else.
+	BareTables [][]string
 	// Onward is the name of a control that seems to lead to a list's next page.
 	Onward string
 	Lines  []string
@@ -49,6 +53,9 @@ func (s *Sheet) Signs() Signs {
 	for _, n := range s.elements {
 		if (Role(n) == "link" || Role(n) == "button") && leadsOn(n) {
 			signs.Onward = s.Name(n)
+		}
+		if n.Data == "table" && Shown(n) {
+			signs.BareTables = append(signs.BareTables, bareHeaders(n)...)
 		}
 		names, kind := Attr(n, "class")+" "+Attr(n, "id"), Kind(n)
 		switch {
@@ -80,6 +87,18 @@ var (
 
 // Spent reports whether a pager's control is marked as leading nowhere.
 func Spent(n *html.Node) bool { return Closest(n, spentSelector) != nil }
+
+func bareHeaders(table *html.Node) [][]string {
+	var headers []string
+	for cell := range Elements(table) {
+		if cell.Data == "td" && Text(cell) != "" {
+			return nil
+		} else if cell.Data == "th" {
+			headers = append(headers, match.Collapse(sortArrows.Replace(Text(cell))))
+		}
+	}
+	return [][]string{headers}
+}
 
 func leadsOn(n *html.Node) bool {
 	text := cmp.Or(Attr(n, "aria-label"), Text(n))

@@ -149,7 +149,7 @@ func (v *visitor) rows(list *connector.List) ([]any, error) {
 		}
 	}
 	rows, failure := lane.Rows(list, cells)
-	if failure == nil && len(rows) == 0 && !lane.ShowsEmpty(page.Signs(), list.NotEmpty) {
+	if failure == nil && len(rows) == 0 && !lane.IsEmpty(list, page.Signs()) {
 		failure = lane.NoRows(list)
 	}
 	if failure != nil {

@@ -9,7 +9,6 @@ package wire
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 
 	"github.com/andybalholm/cascadia"
@@ -68,7 +67,7 @@ func (v *visitor) play(ctx context.Context) error {
 	if signIn != nil && !v.Account.Session.SignedIn {
 		return handOver("the account has to sign in")
 	}
-	if err := v.goTo(ctx, "", v.Connector.Start.URL); err != nil {
+	if err := v.open(ctx); err != nil {
 		return run.At(steps[0].ID, err)
 	}
 	if signIn != nil && (v.page.sheet.Signs().Password || (signIn.SignOutShown && !v.page.sheet.OffersSignOut())) {
@@ -90,7 +89,7 @@ func (v *visitor) play(ctx context.Context) error {
 
 func (v *visitor) step(ctx context.Context, step connector.Step, rest []connector.Step) error {
 	if step.Do == connector.Goto {
-		address, err := v.address(step.Value)
+		address, err := v.Guard.Address(step.Value, v.Values)
 		if err != nil {
 			return err
 		}
@@ -168,18 +167,10 @@ func (v *visitor) activate(step connector.Step, n *html.Node) (*guard.Message, e
 	return v.submission(form, submitter)
 }
 
-func (v *visitor) address(template string) (*url.URL, error) {
-	address, err := match.URL(v.Connector.URL, template, v.Values)
-	if err != nil {
-		return nil, run.Fail(run.Invalid, "the inputs make no address: %v", err)
-	}
-	return address, nil
-}
-
-func (v *visitor) goTo(ctx context.Context, step, template string) error {
-	address, err := v.address(template)
+func (v *visitor) open(ctx context.Context) error {
+	address, err := v.Guard.Address(v.Connector.Start.URL, nil)
 	if err != nil {
 		return err
 	}
-	return v.request(ctx, connector.Step{ID: step}, nil, v.message("GET", address))
+	return v.request(ctx, connector.Step{}, nil, v.message("GET", address))
 }

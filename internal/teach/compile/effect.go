@@ -117,7 +117,7 @@ func (c *compiler) read(i int, e *record.Exchange) {
 	step := &c.steps[i]
 	input := c.rec.CarriesInput(e.Content)
 	needed := input || c.readNext(i)
-	if e.Navigation || e.Beacon || i < c.signIn || step.Do.Looks() || e.Status/100 > 3 || (e.Unprompted && !needed) || (!input && c.polled(e)) {
+	if e.Navigation || e.Beacon || i < c.signIn || step.Do.Looks() || e.Status == 0 || e.Status >= 400 || (e.Unprompted && !needed) || (!input && c.polled(e)) {
 		return
 	}
 	shape, err := c.shape(i, e, connector.Read)
@@ -126,6 +126,8 @@ func (c *compiler) read(i int, e *record.Exchange) {
 	}
 	// It is only waited for, so all that matters of it is that it is about this call.
 	shape.Fields = filter(shape.Fields, func(field connector.Field) bool { return field.From == connector.FromInput })
+	// A new page fetches many things, of which the outputs need only some.
+	needed = needed && (input || e.Feeds || !e.Unprompted)
 	shape.Optional, shape.Encoding = !needed || c.incidental(i, e) || (step.Write() != nil && !c.readNext(i)), ""
 	if !slices.ContainsFunc(step.Requests, func(other connector.Request) bool {
 		return other.Class == connector.Read && other.URL == shape.URL && len(other.Fields) >= len(shape.Fields)

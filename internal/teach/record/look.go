@@ -3,7 +3,9 @@ package record
 import (
 	"context"
 	"fmt"
+	"html"
 	"slices"
+	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/lane/act"
@@ -16,7 +18,9 @@ func (r *recorder) look(ctx context.Context, step *Step) error {
 		identity *Identity
 		output   any
 		err      error
+		acted    []*Exchange // the requests of the last action
 	)
+	r.locked(func() { acted = slices.Clone(r.current.Exchanges) })
 	switch {
 	case step.Do == connector.Expect:
 		identity, err = r.expect(ctx, step)
@@ -31,14 +35,38 @@ func (r *recorder) look(ctx context.Context, step *Step) error {
 	if err != nil {
 		return err
 	}
+	for _, e := range acted {
+		r.readReply(ctx, e)
+	}
 	signOut, err := r.hands.OffersSignOut(ctx)
 	r.locked(func() {
 		step.Identity, step.SignOutShown = identity, signOut
 		if step.Do == connector.Extract {
 			r.recording.Outputs[step.Name] = output
+			trace(step, output, acted)
 		}
 	})
 	return err
+}
+
+// trace notes which replies the output came in.
+func trace(step *Step, output any, exchanges []*Exchange) {
+	longest, _ := output.(string)
+	if rows, _ := output.([]any); len(rows) > 0 {
+		first, _ := rows[0].(map[string]any)
+		for _, value := range first {
+			if text, _ := value.(string); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	for _, e := range exchanges {
+		e.Feeds = e.Feeds || (longest != "" && strings.Contains(html.UnescapeString(e.body), longest))
+	}
+	if step.List != nil {
+		step.List.Served = slices.ContainsFunc(exchanges, func(e *Exchange) bool { return e.Feeds && e.Navigation }) &&
+			!slices.ContainsFunc(exchanges, func(e *Exchange) bool { return e.Feeds && !e.Navigation })
+	}
 }
 
 func (r *recorder) expect(ctx context.Context, step *Step) (*Identity, error) {

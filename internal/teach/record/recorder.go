@@ -21,8 +21,6 @@ import (
 	"github.com/clickwright/clickwright/internal/teach/lesson"
 )
 
-const stepTime = 90 * time.Second
-
 // A Setting is what a lesson is played with.
 type Setting struct {
 	Account *lane.Account
@@ -164,7 +162,7 @@ func (r *recorder) checkSpelling(ctx context.Context) error {
 func (r *recorder) play(ctx context.Context, step *Step) (err error) {
 	if step.Next == "" {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, stepTime, run.Fail(run.Unavailable, "the page did not respond in %s", stepTime))
+		ctx, cancel = act.Bounded(ctx)
 		defer cancel()
 	}
 	patience := act.Patient
@@ -213,12 +211,9 @@ func (r *recorder) begin(step *Step) {
 }
 
 func (r *recorder) goTo(ctx context.Context, step *Step) error {
-	address, err := match.URL(r.recording.Lesson.URL, step.Value, r.hands.Values)
+	address, err := r.Guard.Address(step.Value, r.hands.Values)
 	if err != nil {
-		return run.Fail(run.Invalid, "the address cannot be read: %v", err)
-	}
-	if !r.Guard.Fence.Allows(address) {
-		return guard.Outside(address)
+		return err
 	}
 	r.begin(step)
 	return r.hands.Open(ctx, address.String())

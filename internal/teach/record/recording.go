@@ -86,10 +86,13 @@ type Exchange struct {
 	Redirected bool `json:"redirected,omitempty"`
 	// Redraws says that the reply has a field or a form in it.
 	Redraws bool `json:"redraws,omitempty"`
+	// Feeds says that the reply has in it something that was then extracted.
+	Feeds bool `json:"feeds,omitempty"`
 	// Page is the HTML that it led to, if it may be a write.
 	Page string `json:"page,omitempty"`
 
 	load  string
+	body  string
 	reply *guard.Reply
 }
 

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -91,13 +92,17 @@ func (r *recorder) review(ctx context.Context, step *Step, done act.Done) error 
 func (r *recorder) readReply(ctx context.Context, e *Exchange) {
 	load := r.hands.Tab.Load(e.load)
 	var body string
-	if load.Done && e.Page == "" && (e.Navigation || !guard.Safe(e.Content)) {
+	if load.Done && e.body == "" {
 		body, _ = r.hands.Tab.Body(ctx, e.load) // the page may have moved on, and taken the reply with it
 	}
 	r.locked(func() {
+		e.body = cmp.Or(body, e.body)
 		e.Redraws = e.Redraws || hasFields.MatchString(body)
 		if e.reply == nil {
-			e.Status = load.Status
+			// A stream has no end to wait for.
+			if e.Status = load.Status; strings.Contains(load.Header.Get("Content-Type"), "event-stream") {
+				e.Status = 0
+			}
 		} else if body != "" && e.Navigation {
 			e.Page = body
 		}

@@ -42,7 +42,8 @@ export function roleOf(el: Element): string {
 }
 
 export function nameOf(el: Element): string {
-  const name = collapse(getElementAccessibleName(el, false));
+  // The star of a required field often comes from a style sheet, which the wire lane does not read.
+  const name = collapse(getElementAccessibleName(el, false)).replace(/(?<=[^ *]) ?\*$/, '');
   // What a field or a container holds is content, and no name.
   const holds = isField(el) || (el instanceof HTMLElement && el.isContentEditable) || el.matches('[role=combobox], [role=listbox], [role=radiogroup], fieldset');
   if (name || holds || el.querySelectorAll('*').length > 12) return name;
