@@ -86,7 +86,8 @@ func (p *player) extract(ctx context.Context, step connector.Step) error {
 	if errors.Is(err, doubtful) && p.aftermath == nil {
 		err = nil
 	}
-	if rows, ok := output.([]any); ok && err == nil {
+	if rows, ok := output.([]any); ok && err == nil && step.List.Next != nil {
+		p.gate.begin(&step) // turning the pages is this step's own action
 		output, err = p.hands.Turn(ctx, step.List, rows)
 	}
 	if p.stale = nil; err == nil {
