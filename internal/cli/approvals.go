@@ -92,7 +92,7 @@ func (c *cli) previewCommand() *cobra.Command {
 		Short: "Show the request that a held call would send, without sending it",
 		Args:  takes(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: c.connected(func(ctx context.Context, server *client, args []string) error {
-			return c.playHeld(ctx, server, play{route: path("api", "approvals", args[0], "rehearse"), harmless: true})
+			return c.playAndShow(ctx, server, play{route: path("api", "approvals", args[0], "rehearse"), harmless: true})
 		}),
 	}
 }
@@ -116,7 +116,7 @@ func (c *cli) approveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.playHeld(ctx, server, play{route: path("api", "approvals", args[0], "approve") + query("alone", when(alone)), body: note})
+			return c.playAndShow(ctx, server, play{route: path("api", "approvals", args[0], "approve") + query("alone", when(alone)), body: note})
 		}),
 	}
 	command.Flags().StringVar(&body.Note, "note", "", "a `text` for the audit log")
@@ -139,19 +139,6 @@ func (c *cli) confirmAlone(ctx context.Context, server *client, id string) error
 		return usage("that was not yes, so the call is still held")
 	}
 	return nil
-}
-
-func (c *cli) playHeld(ctx context.Context, server *client, p play) error {
-	answer, err := c.perform(ctx, server, p)
-	if err != nil {
-		return err
-	}
-	if c.json {
-		c.out.json(answer.Answer)
-	} else {
-		c.showAnswer(answer.Answer)
-	}
-	return exitWith(answer.Answer)
 }
 
 func (c *cli) denyCommand() *cobra.Command {

@@ -60,10 +60,15 @@ func (c *cli) call(ctx context.Context, server *client, id string, f callFlags) 
 	if err != nil {
 		return err
 	}
-	answer, err := c.perform(ctx, server, play{
+	return c.playAndShow(ctx, server, play{
 		route: doc.Path() + query("lane", f.lane, "version", f.version, "account", f.account, "rehearse", when(f.rehearse)),
 		key:   f.key, body: body, harmless: f.rehearse,
 	})
+}
+
+// playAndShow runs a call, prints its answer and returns its exit code.
+func (c *cli) playAndShow(ctx context.Context, server *client, p play) error {
+	answer, err := c.perform(ctx, server, p)
 	if err != nil {
 		return err
 	}

@@ -254,3 +254,11 @@ func Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 	const stepTime = 90 * time.Second
 	return context.WithTimeoutCause(ctx, stepTime, run.Fail(run.Unavailable, "the page did not respond in %s", stepTime))
 }
+
+// PatienceFor returns how long a step waits for its element.
+func PatienceFor(optional bool) Patience {
+	if optional {
+		return Brief
+	}
+	return Patient
+}

@@ -29,11 +29,7 @@ type launch struct {
 
 func (p *player) act(ctx context.Context, step connector.Step, rest []connector.Step) error {
 	var l launch
-	patience := act.Patient
-	if step.Optional {
-		patience = act.Brief
-	}
-	err := p.until(ctx, patience, func() error { return p.try(ctx, step, rest, &l) })
+	err := p.until(ctx, act.PatienceFor(step.Optional), func() error { return p.try(ctx, step, rest, &l) })
 	if errors.Is(err, errSkipped) || (step.Optional && l.url == "" && run.StatusOf(err) == run.Drift) {
 		p.skipped = append(p.skipped, step)
 		return nil

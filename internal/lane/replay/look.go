@@ -21,15 +21,8 @@ func looked(step connector.Step, err error) error {
 	return err
 }
 
-func patienceOf(step connector.Step) act.Patience {
-	if step.Optional {
-		return act.Brief
-	}
-	return act.Patient
-}
-
 func (p *player) expect(ctx context.Context, step connector.Step) error {
-	err := p.until(ctx, patienceOf(step), func() error {
+	err := p.until(ctx, act.PatienceFor(step.Optional), func() error {
 		text := p.Values.Render(step.Value)
 		_, err := p.hands.Shown(ctx, text, step.Target)
 		if err != nil || p.aftermath == nil || text != p.aftermath.Confirmation {
@@ -76,7 +69,7 @@ func (p *player) extract(ctx context.Context, step connector.Step) error {
 	var output any
 	// What is empty, or is as it was before the action, may only be late. It stands once the page has stopped changing.
 	doubtful := run.Mismatch(run.Drift, "a value that the last action brought", "the page still changing")
-	err := p.until(ctx, patienceOf(step), func() (err error) {
+	err := p.until(ctx, act.PatienceFor(step.Optional), func() (err error) {
 		if output, err = p.read(ctx, step); err == nil && (output == "" || reflect.DeepEqual(output, p.stale)) {
 			return act.Unlikely(doubtful)
 		}

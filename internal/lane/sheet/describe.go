@@ -142,12 +142,8 @@ func section(n *html.Node) string {
 	return ""
 }
 
-// Find returns the elements that the target can mean with these values. The caller may act only if there is one.
+// Find returns the elements that the target's evidence can mean with these values. The caller may act only if there is one.
 func (s *Sheet) Find(target connector.Target, values connector.Values) []*html.Node {
-	if target.Selector != "" {
-		found, _ := s.Select(s.Root, match.Selector(target.Selector, values))
-		return found
-	}
 	t := match.Fill(target, values)
 	needs := func(by connector.Evidence) bool { return slices.Contains(t.By, by) }
 	css, _ := cascadia.ParseGroup(t.CSS)

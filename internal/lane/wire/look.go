@@ -60,7 +60,10 @@ func (v *visitor) look(ctx context.Context, step connector.Step) error {
 func (v *visitor) expect(step connector.Step) error {
 	text, within := v.Values.Render(step.Value), []*html.Node{v.page.sheet.Root}
 	if step.Target != nil {
-		within = v.page.sheet.Find(*step.Target, v.Values)
+		var err error
+		if within, err = v.page.all(*step.Target, v.Values); err != nil {
+			return err
+		}
 	}
 	if !slices.ContainsFunc(within, func(n *html.Node) bool { return match.Shows(sheet.Text(n), text) }) {
 		return run.Mismatch(run.Drift, "the text "+guard.Quote(text), "no such text on the page")
@@ -103,14 +106,14 @@ func (v *visitor) list(ctx context.Context, step connector.Step) ([]any, error) 
 		if step.List.Next == nil || len(rows) == 0 {
 			return all, nil
 		}
-		next := v.page.sheet.Find(*step.List.Next, v.Values)
-		if selector := step.List.Next.Selector; selector != "" {
-			if next, err = v.page.sheet.Select(v.page.sheet.Root, match.Selector(selector, v.Values)); err != nil {
-				return nil, handOver("%v", err)
-			}
+		next, err := v.page.all(*step.List.Next, v.Values)
+		if err != nil {
+			return nil, err
 		}
-		if failure := lane.Unfinished(step.List, v.page.sheet.Signs()); len(next) == 0 && failure != nil {
-			return nil, failure
+		if len(next) == 0 {
+			if failure := lane.Unfinished(step.List, v.page.sheet.Signs()); failure != nil {
+				return nil, failure
+			}
 		}
 		if len(next) == 0 || sheet.Spent(next[0]) {
 			return all, nil
@@ -134,16 +137,16 @@ func (v *visitor) list(ctx context.Context, step connector.Step) ([]any, error) 
 
 func (v *visitor) rows(list *connector.List) ([]any, error) {
 	page := v.page.sheet
-	found, err := page.Select(page.Root, match.Selector(list.Rows, v.Values))
+	found, err := v.page.matches(page.Root, list.Rows, v.Values)
 	if err != nil {
-		return nil, handOver("%v", err)
+		return nil, err
 	}
 	cells := make(lane.Cells, len(found))
 	for i, row := range found {
 		for _, column := range list.Columns {
 			values, err := v.cell(row, column)
 			if err != nil {
-				return nil, handOver("%v", err)
+				return nil, err
 			}
 			cells[i] = append(cells[i], values)
 		}
@@ -166,7 +169,7 @@ func (v *visitor) cell(row *html.Node, column connector.Column) (values []string
 	for _, root := range roots {
 		found := []*html.Node{root}
 		if column.Selector != "" {
-			if found, err = v.page.sheet.Select(root, match.Selector(column.Selector, v.Values)); err != nil {
+			if found, err = v.page.matches(root, column.Selector, v.Values); err != nil {
 				return nil, err
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/lane/sheet"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -48,8 +49,28 @@ func parsePage(address *url.URL, charset, text string) (*page, error) {
 	}, nil
 }
 
+// all returns what the target can mean. A selector that only a browser reads is no proof that nothing matches.
+func (p *page) all(target connector.Target, values connector.Values) ([]*html.Node, error) {
+	if target.Selector == "" {
+		return p.sheet.Find(target, values), nil
+	}
+	return p.matches(p.sheet.Root, target.Selector, values)
+}
+
+// matches returns the selector's matches under root.
+func (p *page) matches(root *html.Node, selector string, values connector.Values) ([]*html.Node, error) {
+	found, err := p.sheet.Select(root, match.Selector(selector, values))
+	if err != nil {
+		return nil, handOver("%v", err)
+	}
+	return found, nil
+}
+
 func (p *page) find(target connector.Target, values connector.Values) (*html.Node, error) {
-	found := p.sheet.Find(target, values)
+	found, err := p.all(target, values)
+	if err != nil {
+		return nil, err
+	}
 	if len(found) != 1 {
 		return nil, run.Mismatch(run.Drift, "one "+target.String(), fmt.Sprintf("%d in the page's HTML", len(found)))
 	}

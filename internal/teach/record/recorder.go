@@ -165,12 +165,8 @@ func (r *recorder) play(ctx context.Context, step *Step) (err error) {
 		ctx, cancel = act.Bounded(ctx)
 		defer cancel()
 	}
-	patience := act.Patient
-	if step.Optional {
-		patience = act.Brief
-	}
 	var done act.Done
-	err = r.hands.Until(ctx, patience, func() (err error) {
+	err = r.hands.Until(ctx, act.PatienceFor(step.Optional), func() (err error) {
 		switch {
 		case step.Do == connector.Goto:
 			return r.goTo(ctx, step)

@@ -37,8 +37,6 @@ export const actor = (handle: number): number => {
   return handleOf(el.closest('a[href], button, [role=button], [role=link], [role=menuitem], [role=tab], [role=option]') ?? el);
 };
 
-export const controlFor = (handle: number): number => handleOf(controlOf(element(handle)));
-
 export const tickable = (handle: number): number => handleOf(control.clickable(controlOf(element(handle))));
 
 export const focused = (): number => {
