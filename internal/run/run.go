@@ -56,6 +56,7 @@ type Answer struct {
 	Lane         Lane           `json:"lane,omitempty"`
 	Usage        *Usage         `json:"usage,omitempty" doc:"Absent where no model was asked."`
 	Report       *Report        `json:"report,omitempty" doc:"What an agent or a script did."`
+	Test         *Trial         `json:"test,omitempty" doc:"What the run of a Playwright test showed."`
 	DurationMS   int64          `json:"duration_ms,omitempty"`
 }
 

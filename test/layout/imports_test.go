@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"internal/decide"},
 	{"internal/app"},
 	{"internal/agent", "internal/revise"},
+	{"internal/prove"},
 	{"internal/heal"},
 	{"internal/teach"},
 	{"internal/lane"},
