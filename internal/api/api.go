@@ -164,6 +164,9 @@ func schemaName(t reflect.Type, hint string) string {
 	if document := reflect.TypeFor[connector.Connector](); t != document && t.PkgPath() == document.PkgPath() {
 		return document.Name() + name
 	}
+	if t == reflect.TypeFor[run.Trial]() { // the plain name is a repair's
+		return "Test" + name
+	}
 	return name
 }
 
