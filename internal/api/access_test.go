@@ -166,6 +166,8 @@ var rules = map[string]rule{
 	"POST /api/import":  anyTeaching,
 	"POST /api/scripts": anyTeaching,
 
+	"POST /api/tests/check": anyTeaching,
+
 	// Each tool checks its own right: see test/mcp.
 	"POST /mcp":   anyToken,
 	"GET /mcp":    anyToken,

@@ -135,6 +135,7 @@ func (s *server) routes() {
 	s.profileRoutes()
 	s.scriptRoutes()
 	s.benchRoutes()
+	s.testCheckRoutes()
 	s.mcpRoutes()
 	s.metricsRoutes()
 	s.publicRoutes()

@@ -89,6 +89,7 @@ func (c *cli) root() *cobra.Command {
 		c.recordCommand(), c.importCommand(), c.batchCommand(), c.scheduleCommand(), c.cancelCommand(), c.notifyCommand(),
 		c.mcpCommand(), c.browserCommand(),
 		c.exploreCommand(), c.doCommand(), c.keepCommand(), c.evalCommand(),
+		c.testCommand(),
 		c.questionsCommand(), c.draftsCommand(), c.profileCommand(), c.scriptCommand(), c.benchCommand(),
 	)
 	return root

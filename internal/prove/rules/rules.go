@@ -1,0 +1,79 @@
+// Package rules says what is wrong with a Playwright test, and whether a repair has weakened one.
+//
+// [Check] and [Weakened] read the syntax tree and run nothing. They are not a
+// sandbox: they find mistakes and the usual tricks, and the runner confines what passes them.
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Options say what a test is checked against.
+type Options struct {
+	// Hosts are the application under test, each a host or host:port. With
+	// none, it is the host of the first address that the test opens.
+	Hosts []string
+	// Secrets are values, such as an account's password, that the code must not contain.
+	Secrets []string
+}
+
+// A Finding is one breach of a rule. Its message never repeats a credential.
+type Finding struct {
+	Rule    string `json:"rule"`
+	Line    int    `json:"line" doc:"The line in the file, from 1."`
+	Message string `json:"message"`
+}
+
+func (f Finding) String() string { return fmt.Sprintf("line %d: %s (%s)", f.Line, f.Message, f.Rule) }
+
+// The rules of [Check].
+const (
+	Focused    = "focused"
+	Skipped    = "skipped"
+	Sleep      = "sleep"
+	Credential = "credential"
+	Address    = "address"
+	Capability = "capability"
+	Import     = "import"
+	Assertion  = "assertion"
+)
+
+// The rules of [Weakened].
+const (
+	Dropped  = "dropped"
+	Loosened = "loosened"
+	Guarded  = "guarded"
+	Tampered = "tampered"
+)
+
+// Check returns the breaches in a test file, by line. The error is a
+// [*run.Failure] for a file that does not parse or is past a limit.
+func Check(source []byte, o Options) ([]Finding, error) {
+	r, err := read(source, o)
+	if err != nil {
+		return nil, err
+	}
+	return ordered(r.findings), nil
+}
+
+// Weakened returns the ways in which after proves less than before. Their lines are those of after.
+func Weakened(before, after []byte) ([]Finding, error) {
+	was, err := read(before, Options{})
+	if err != nil {
+		return nil, fmt.Errorf("the test before the repair: %w", err)
+	}
+	now, err := read(after, Options{})
+	if err != nil {
+		return nil, err
+	}
+	return ordered(compare(was, now)), nil
+}
+
+func ordered(findings []Finding) []Finding {
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(findings)
+}
