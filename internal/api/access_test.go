@@ -141,6 +141,16 @@ var rules = map[string]rule{
 	"GET /api/run-choices":        anyToken,
 	"GET /api/overview":           anyToken,
 
+	"GET /api/runs/{id}/receipt":      ofOthersRun,
+	"GET /api/runs/{id}/statement":    ofOthersRun,
+	"POST /api/runs/{id}/disclosure":  allowing,
+	"POST /api/imported-receipts":     teaching,
+	"GET /api/imported-receipts":      {roles: roles.All, actions: []run.Action{run.MayView}, scoped: true},
+	"GET /api/imported-receipts/{id}": {roles: roles.All, actions: []run.Action{run.MayView}, scoped: true},
+	"GET /api/signing-keys":           {public: true},
+	"GET /api/signing-keys.pem":       {public: true},
+	"POST /api/signing-keys/rotate":   allowing,
+
 	"GET /api/runs/{id}/answer":  ofOthersRun,
 	"POST /api/runs/{id}/cancel": managing,
 

@@ -122,6 +122,7 @@ func (s *server) routes() {
 	s.runRoutes()
 	s.approvalRoutes()
 	s.settleRoutes()
+	s.receiptRoutes()
 	s.canaryRoutes()
 	s.recordRoutes()
 	s.importRoutes()
@@ -180,7 +181,7 @@ type caller struct {
 type callerKey struct{}
 
 // public lists what needs no token, so that a new route is closed unless it is added here.
-var public = map[string]bool{"/healthz": true, "/openapi.json": true, sessionPath: true}
+var public = map[string]bool{"/healthz": true, "/openapi.json": true, sessionPath: true, keysPath: true, keyFilePath: true}
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")

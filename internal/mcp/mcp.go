@@ -44,6 +44,8 @@ type Backend interface {
 	Call(ctx context.Context, call Call) run.Answer
 	// Answer waits that long for a run to end or be held. It is queued for one that has done neither.
 	Answer(ctx context.Context, runID string, wait time.Duration) (run.Answer, error)
+	// Receipt returns the signed envelope of a run that has ended.
+	Receipt(ctx context.Context, runID string) ([]byte, error)
 	// Browse uses one of [Offer.Tools].
 	Browse(ctx context.Context, name string, arguments json.RawMessage) (Browsed, error)
 }

@@ -70,6 +70,8 @@ func (s *slowSite) Answer(context.Context, string, time.Duration) (run.Answer, e
 	return s.answer, nil
 }
 
+func (s *slowSite) Receipt(context.Context, string) ([]byte, error) { return nil, context.Canceled }
+
 func (s *slowSite) Browse(ctx context.Context, _ string, _ json.RawMessage) (Browsed, error) {
 	s.work(ctx)
 	return Browsed{Text: "clicked"}, nil

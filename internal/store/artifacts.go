@@ -15,19 +15,26 @@ import (
 const maxArtifactName = 255
 
 // SaveArtifact seals a file that belongs to a run, such as a screenshot. It
-// replaces one of the same name. The name must be a file's, with no folder in it.
+// replaces one of the same name, but not once the run has ended, as a receipt may
+// yet be made of it. The name must be a file's, with no folder in it.
 func (s *Store) SaveArtifact(ctx context.Context, scope run.Scope, runID, name string, data []byte) error {
 	if !plainName(name) {
 		return fmt.Errorf("%q cannot name an artifact: use a file name of up to %d bytes, with no folder", name, maxArtifactName)
 	}
-	if _, _, err := runState(ctx, s.db.reader, scope, runID); err != nil {
+	status, _, err := runState(ctx, s.db.reader, scope, runID)
+	if err != nil {
 		return about("run", runID, err)
+	}
+	if status != run.Running && status != run.Queued {
+		if _, err := os.Stat(s.artifactPath(scope, runID, name)); err == nil {
+			return about("artifact", name, ErrExists)
+		}
 	}
 	// The file comes first, so that a name that is listed can be read.
 	if err := replaceFile(s.artifactPath(scope, runID, name), s.box.Seal(data, place(scope, "artifact", runID, name)), false); err != nil {
 		return about("artifact", name, err)
 	}
-	_, err := s.db.exec(ctx, `INSERT INTO artifacts (org, project, run_id, name) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+	_, err = s.db.exec(ctx, `INSERT INTO artifacts (org, project, run_id, name) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		scope.Org, scope.Project, runID, name)
 	return about("artifact", name, err)
 }

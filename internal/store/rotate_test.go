@@ -65,6 +65,7 @@ func fillEverySealedColumn(t *testing.T, s *Store) (runID, approvalID string) {
 	check(t, s.SaveArtifact(ctx, home, runID, "a.png", []byte("picture")))
 	check(t, s.db.write(ctx, s.keepEvidence(home, runID, Evidence{})))
 	check(t, s.FinishTraced(ctx, home, runID, done, &run.Trace{}))
+	fillReceiptColumns(t, s, runID)
 	held := &Approval{ID: NewApprovalID(), RunID: start(t, s, ""), Scope: home, Expires: time.Now().Add(time.Hour)}
 	check(t, s.Hold(ctx, held, run.Answer{Status: run.Held, Wrote: run.No}))
 	must(s.Deny(ctx, held, Denied, "bob", "too much", run.Answer{Status: run.Denied, Wrote: run.No}))

@@ -90,7 +90,14 @@ func TestAnAgentHasTheRightsOfItsToken(t *testing.T) {
 		}
 		a.call("run_wait", `{"run_id": "`+other.RunID+`"}`, run.Blocked)
 		a.call("run_page", `{"run_id": "`+other.RunID+`", "output": "invoices", "offset": 0}`, run.Blocked)
-		a.call("run_wait", `{"run_id": "`+a.call(submit, invoice("R-1", "1", ""), run.OK).RunID+`"}`, run.OK)
+		a.call("run_receipt", `{"run_id": "`+other.RunID+`"}`, run.Blocked)
+		own := `{"run_id": "` + a.call(submit, invoice("R-1", "1", ""), run.OK).RunID + `"}`
+		a.call("run_wait", own, run.OK)
+		var signed struct{ Receipt string }
+		must(0, json.Unmarshal([]byte(a.call("run_receipt", own, "").text), &signed))
+		if s, err := w.app.CheckReceipt(w.Context(), []byte(signed.Receipt)); err != nil || s.Caller != token.Member {
+			w.Errorf("its receipt says %+v, %v", s, err)
+		}
 
 		must(w.app.PutMember(w.Context(), app.Local, token.Member, app.MemberSettings{Role: run.Viewer}))
 		a.call(submit, invoice("R-2", "1", ""), run.Blocked)
