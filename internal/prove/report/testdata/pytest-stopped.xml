@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="3.494" timestamp="2026-12-31T09:02:20.961635+00:00" hostname="ci"><testcase classname="stopped" name="test_before" time="0.001" /><testcase time="0.000" /></testsuite></testsuites>

@@ -1,0 +1,6 @@
+def test_before() -> None:
+    pass
+
+
+def test_during() -> None:
+    raise KeyboardInterrupt
