@@ -19,7 +19,16 @@ import (
 )
 
 // MaxSize is the largest test file, in bytes.
-const MaxSize = 256 << 10
+const MaxSize = 128 << 10
+
+const (
+	maxSigns     = 20_000
+	maxArrows    = 2000
+	maxReadTwice = 12
+)
+
+// readTwice finds a ? (b) : c => d, which may be an arrow function with a type. Each one inside another doubles the time to parse.
+var readTwice = lazily(`\?\s*\([^()]*\)\s*:[^;\n]*?=>`)
 
 func unreadable(line int, format string, args ...any) error {
 	failure := run.Fail(run.Invalid, format, args...)
@@ -44,6 +53,9 @@ func Decode(source []byte) (string, error) {
 
 // parseFile returns the tree of TypeScript or JavaScript. esbuild takes the types out, and its map gives each node its line back.
 func parseFile(text string) (*node, error) {
+	if tooNested(text) {
+		return nil, unreadable(0, "the test nests too deeply, or has more than %d brackets and operators or %d arrow functions: split it", maxSigns, maxArrows)
+	}
 	plain := esbuild.Transform(text, esbuild.TransformOptions{
 		Loader: esbuild.LoaderTS, Target: esbuild.ES2022, Charset: esbuild.CharsetUTF8, MinifyWhitespace: true,
 		LegalComments: esbuild.LegalCommentsNone, Sourcemap: esbuild.SourceMapExternal, SourcesContent: esbuild.SourcesContentExclude,
@@ -70,6 +82,15 @@ func parseFile(text string) (*node, error) {
 		return nil, err
 	}
 	return b.block(tree.List), nil
+}
+
+// tooNested reports whether esbuild, which has no limits of its own, could overflow its stack or take very long.
+func tooNested(text string) bool {
+	signs := 0
+	for _, sign := range "=.?!~+-*([{<`" {
+		signs += strings.Count(text, string(sign))
+	}
+	return signs > maxSigns || strings.Count(text, "=>") > maxArrows || len(readTwice().FindAllStringIndex(text, maxReadTwice+1)) > maxReadTwice
 }
 
 // A mark says from which line of the file the code at an offset came.

@@ -55,7 +55,7 @@ func Check(source []byte, o Options) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ordered(r.findings), nil
+	return ordered(hidden(r.findings, o.Secrets)), nil
 }
 
 // Weakened returns the ways in which after proves less than before. Their lines are those of after.
@@ -68,7 +68,10 @@ func Weakened(before, after []byte) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ordered(compare(was, now)), nil
+	var findings []Finding
+	now.spent = 0
+	err = now.withinLimits(func() { findings = compare(was, now) })
+	return ordered(hidden(findings, nil)), err
 }
 
 func ordered(findings []Finding) []Finding {

@@ -16,6 +16,7 @@ type node struct {
 	line int
 	// These are of a function.
 	async, arrow, generator bool
+	digest                  string
 }
 
 type kind int
