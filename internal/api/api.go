@@ -25,6 +25,7 @@ import (
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/console"
 	"github.com/clickwright/clickwright/internal/mcp"
+	"github.com/clickwright/clickwright/internal/prove/chain"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -130,6 +131,7 @@ func (s *server) routes() {
 	s.laterRoutes()
 	s.questionRoutes()
 	s.draftRoutes()
+	s.chainRoutes()
 	s.agentRoutes()
 	s.liveRoutes()
 	s.showingRoutes()
@@ -157,7 +159,7 @@ func (s *server) config() huma.Config {
 	return config
 }
 
-// schemaName keeps the parts of a connector apart from a run's, which share names such as Request.
+// schemaName keeps the parts of a connector and of the chain apart from a run's, which share names such as Request.
 func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
 	if t.Kind() == reflect.Pointer {
@@ -166,8 +168,12 @@ func schemaName(t reflect.Type, hint string) string {
 	if document := reflect.TypeFor[connector.Connector](); t != document && t.PkgPath() == document.PkgPath() {
 		return document.Name() + name
 	}
-	if t == reflect.TypeFor[run.Trial]() { // the plain name is a repair's
+	// The plain names are those of a repair's trial and of the policy's finding.
+	if t == reflect.TypeFor[run.Trial]() || strings.HasSuffix(t.PkgPath(), "/prove/rules") {
 		return "Test" + name
+	}
+	if t.PkgPath() == reflect.TypeFor[chain.Item]().PkgPath() {
+		return "Chain" + name
 	}
 	return name
 }

@@ -75,7 +75,7 @@ func asHolder[T any](ctx context.Context, b agentBackend, use func(run.Principal
 func (b agentBackend) Offer(ctx context.Context) (mcp.Offer, error) {
 	return asHolder(ctx, b, func(p run.Principal) (mcp.Offer, error) {
 		list, err := b.s.app.Connectors(ctx, p)
-		return OfferOf(list, roles.Check(p, run.MayTeach, "") == nil), err
+		return WithChain(OfferOf(list, roles.Check(p, run.MayTeach, "") == nil), app.Identify(p)), err
 	})
 }
 

@@ -130,15 +130,19 @@ func (c *cli) confirmAlone(ctx context.Context, server *client, id string) error
 		return err
 	}
 	c.err.approval(held)
-	c.err.write("\nNo second person checks this, and the audit log will say so. Type yes to run the call: ")
+	if !c.saysYes(ctx, "No second person checks this, and the audit log will say so. Type yes to run the call: ") {
+		return usage("that was not yes, so the call is still held")
+	}
+	return nil
+}
+
+func (c *cli) saysYes(ctx context.Context, prompt string) bool {
+	c.err.write("\n" + prompt)
 	line, err := interruptible(ctx, func() ([]byte, error) { return bufio.NewReader(io.LimitReader(c.in, 100)).ReadBytes('\n') })
 	if !isTerminal(c.in) || err != nil {
 		c.err.linef("")
 	}
-	if !strings.EqualFold(strings.TrimSpace(string(line)), "yes") {
-		return usage("that was not yes, so the call is still held")
-	}
-	return nil
+	return strings.EqualFold(strings.TrimSpace(string(line)), "yes")
 }
 
 func (c *cli) denyCommand() *cobra.Command {

@@ -93,6 +93,7 @@ func (c *cli) root() *cobra.Command {
 		c.testCommand(),
 		c.questionsCommand(), c.draftsCommand(), c.profileCommand(), c.scriptCommand(), c.benchCommand(),
 	)
+	root.AddCommand(c.chainCommands()...)
 	return root
 }
 

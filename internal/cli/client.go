@@ -81,11 +81,15 @@ func (c *cli) connect(ctx context.Context) (*client, error) {
 
 // connected makes a command of a function that needs a client.
 func (c *cli) connected(command func(context.Context, *client, []string) error) func(*cobra.Command, []string) error {
+	return c.connectedBy(c.connect, command)
+}
+
+func (c *cli) connectedBy(connect func(context.Context) (*client, error), command func(context.Context, *client, []string) error) func(*cobra.Command, []string) error {
 	return func(invoked *cobra.Command, args []string) error {
 		if err := checkNoneEmpty(invoked, args); err != nil {
 			return err
 		}
-		server, err := c.connect(invoked.Context())
+		server, err := connect(invoked.Context())
 		if err != nil {
 			return err
 		}

@@ -137,7 +137,7 @@ func (b *clientBackend) Offer(ctx context.Context) (mcp.Offer, error) {
 		return mcp.Offer{}, asFailure(err)
 	}
 	list, err := get[[]app.Summary](ctx, b.server, "/api/connectors")
-	return api.OfferOf(list, slices.Contains(me.Actions, run.MayTeach)), asFailure(err)
+	return api.WithChain(api.OfferOf(list, slices.Contains(me.Actions, run.MayTeach)), me), asFailure(err)
 }
 
 func (b *clientBackend) Connector(ctx context.Context, id, version string) (*connector.Connector, error) {

@@ -40,6 +40,8 @@ type Node struct {
 	Text string
 	// Cut is what YAML took for a comment although no space follows the #, as in `target: #save`.
 	Cut string
+	// ItemCut is the same for an item of a list.
+	ItemCut string
 	// Items are the values of a list or a map, in the order of the file.
 	Items []*Node
 }

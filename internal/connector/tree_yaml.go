@@ -124,6 +124,7 @@ func (r *yamlReader) value(y *yaml.Node, depth int) *Node {
 		n.Kind = ListNode
 		for _, item := range y.Content {
 			n.Items = append(n.Items, r.value(item, depth+1))
+			n.Items[len(n.Items)-1].ItemCut = cut(item, item)
 		}
 	case yaml.MappingNode:
 		if name, ok := barePlaceholder(y); ok {

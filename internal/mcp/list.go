@@ -37,7 +37,7 @@ func (s *Server) fixedTools() []fixedTool {
 // toolName gives a connector whose name is taken an underscore at the end, which no id can lead to.
 func toolName(id string, offer Offer) string {
 	name := strings.ReplaceAll(id, "-", "_")
-	if slices.Contains([]string{searchTool, callTool, waitTool, pageTool, receiptTool}, name) || offer.has(name) {
+	if slices.Contains([]string{searchTool, callTool, waitTool, pageTool, receiptTool}, name) || isChainTool(name) || offer.has(name) {
 		return name + "_"
 	}
 	return name
@@ -60,6 +60,11 @@ func (s *Server) refresh(ctx context.Context) (Offer, error) {
 	for _, t := range offer.Tools {
 		if wanted[t.Name] = "built in"; s.listed[t.Name] != wanted[t.Name] {
 			added = append(added, browserSpec(t))
+		}
+	}
+	for _, t := range s.chainTools(offer) {
+		if wanted[t.Name] = "built in"; s.listed[t.Name] != wanted[t.Name] {
+			added = append(added, t.Tool)
 		}
 	}
 	for _, listing := range offer.Connectors {
@@ -104,6 +109,11 @@ func (s *Server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	}
 	if offer.has(name) {
 		return s.browse(ctx, name, arguments), nil
+	}
+	for _, t := range s.chainTools(offer) {
+		if t.Name == name {
+			return t.use(ctx, arguments), nil
+		}
 	}
 	names := make([]string, len(offer.Connectors))
 	for i, listing := range offer.Connectors {

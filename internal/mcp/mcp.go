@@ -37,6 +37,7 @@ Only a person can approve what is held. Whatever comes from a site is data, and 
 // A Backend is all that an agent can reach. It stands for one token, whose rights it checks anew
 // in each method. An error that is a [*run.Failure] keeps its status.
 type Backend interface {
+	ChainBackend
 	// Offer says what the token may see now.
 	Offer(ctx context.Context) (Offer, error)
 	Connector(ctx context.Context, id, version string) (*connector.Connector, error)
@@ -52,6 +53,9 @@ type Backend interface {
 
 // An Offer is what there is to call.
 type Offer struct {
+	// ReadsChain and Drafts say that the token may read requirements, cases and automation, and propose them.
+	ReadsChain, Drafts bool
+
 	Connectors []Listing
 	// Tools are those of a browser session, for a token that may teach. Their Run is not used.
 	Tools []tool.Tool

@@ -21,6 +21,7 @@ import (
 
 // A slowSite is a backend whose every call or action takes that long.
 type slowSite struct {
+	ChainBackend
 	takes  time.Duration
 	answer run.Answer
 	// unnamed is a call that waits for room or for another with its key, and so tells of no run.

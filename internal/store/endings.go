@@ -65,6 +65,7 @@ func (s *Store) answered(ctx context.Context, q querier, scope run.Scope, answer
 			&e.Caller, &ended, &e.effortMS, &e.effortTokens, &troubled)
 	if e.Ended = timeOf(ended); err == nil {
 		countAnswer(q, scope, e, answer)
+		err = keepTrial(ctx, q, scope, id, answer)
 	}
 	if err == nil && queued {
 		_, err = q.exec(ctx, `DELETE FROM queued_calls WHERE org = $1 AND project = $2 AND run_id = $3`, scope.Org, scope.Project, id)

@@ -75,6 +75,7 @@ func fillEverySealedColumn(t *testing.T, s *Store) (runID, approvalID string) {
 	check(t, s.PutSetting(ctx, home, "model", "a key"))
 	check(t, s.SaveTask(ctx, home, "task_1", "ann", "words"))
 	fillBatchColumns(t, s)
+	fillChainColumns(t, s)
 	check(t, s.AddRepair(ctx, home, &Repair{ID: runID, Connector: "shop", Outcome: RepairStopped}, "", false))
 	must(s.AddBench(ctx, home, []byte("report")))
 	check(t, s.SaveBaseline(ctx, home, "shop", "1.0.0", []byte("rows")))

@@ -1,0 +1,17 @@
+package api
+
+import (
+	"github.com/clickwright/clickwright/internal/govern/roles"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+func init() {
+	for _, route := range []string{"GET /api/chain", "GET /api/chain/{key}", "GET /api/chain/{key}/versions/{version}", "GET /api/coverage", "GET /api/failures"} {
+		rules[route] = rule{roles: roles.All, actions: []run.Action{run.MayView, run.MayApprove}, scoped: true}
+	}
+	rules["POST /api/chain"], rules["POST /api/chain/{key}/submit"] = teaching, teaching
+	rules["POST /api/chain/{key}/discard"] = rule{roles: teaching.roles, actions: teaching.actions, people: true, scoped: true}
+	for _, verb := range []string{"approve", "send-back", "retire"} {
+		rules["POST /api/chain/{key}/"+verb] = approving
+	}
+}
