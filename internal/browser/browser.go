@@ -33,7 +33,8 @@ type Browser struct {
 	shown   bool
 	dial    Dial
 	relay   *relay
-	process *process
+	process *process // nil where it is remote
+	remote  *remote
 	conn    *conn
 	stop    sync.Once
 
@@ -50,8 +51,14 @@ type Browser struct {
 // Headful reports whether the user asked to see the window.
 func Headful() bool { return os.Getenv("HEADFUL") == "1" }
 
-// Launch finds Chromium and starts it. It makes its connections with dial, which may be nil to allow all.
-func Launch(ctx context.Context, dial Dial) (*Browser, error) { return launch(ctx, dial, Headful()) }
+// Launch finds Chromium and starts it, or connects to the one that [RemoteVariable] names.
+// It makes its connections with dial, which may be nil to allow all.
+func Launch(ctx context.Context, dial Dial) (*Browser, error) {
+	if IsRemote() {
+		return Connect(ctx, os.Getenv(RemoteVariable), dial)
+	}
+	return launch(ctx, dial, Headful())
+}
 
 // LaunchWindow is [Launch] for a person to work in: its tabs are shown, whatever HEADFUL says.
 func LaunchWindow(ctx context.Context, dial Dial) (*Browser, error) { return launch(ctx, dial, true) }
@@ -73,10 +80,8 @@ func launch(ctx context.Context, dial Dial, shown bool) (*Browser, error) {
 		relay.close()
 		return nil, err
 	}
-	b := &Browser{
-		shown: shown, dial: dial, relay: relay, process: process, conn: newConn(process.pipes), changed: make(chan struct{}),
-		tabs: map[string]*Tab{}, sessions: map[string]*session{}, frames: map[string]*frame{}, watches: map[*Tab]*watch{},
-	}
+	b := newBrowser(dial, relay, newConn(process.pipes))
+	b.shown, b.process = shown, process
 	go b.conn.listen(b.onEvent)
 
 	starting, cancel := context.WithTimeout(ctx, time.Minute)
@@ -103,6 +108,13 @@ func launch(ctx context.Context, dial Dial, shown bool) (*Browser, error) {
 	return b, nil
 }
 
+func newBrowser(dial Dial, relay *relay, conn *conn) *Browser {
+	return &Browser{
+		dial: dial, relay: relay, conn: conn, changed: make(chan struct{}),
+		tabs: map[string]*Tab{}, sessions: map[string]*session{}, frames: map[string]*frame{}, watches: map[*Tab]*watch{},
+	}
+}
+
 // Alive reports whether the browser still runs.
 func (b *Browser) Alive() bool {
 	select {
@@ -113,10 +125,14 @@ func (b *Browser) Alive() bool {
 	}
 }
 
-// Close ends the browser and removes its profile.
+// Close ends the browser and removes its profile. Of a remote one it ends only its own tabs.
 func (b *Browser) Close() {
 	b.stop.Do(func() {
-		b.process.stop()
+		if b.remote != nil {
+			b.remote.hangUp()
+		} else {
+			b.process.stop()
+		}
 		<-b.conn.closed
 		b.relay.close()
 		b.mu.Lock()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/target"
@@ -33,6 +34,8 @@ type pendingCall struct {
 type conn struct {
 	transport chromedp.Transport
 	closed    chan struct{}
+	// guest is offered each message first.
+	guest atomic.Pointer[guest]
 
 	mu      sync.Mutex
 	lastID  int64
@@ -50,6 +53,9 @@ func (c *conn) listen(onEvent func(session, method string, data []byte)) {
 		message := new(cdproto.Message)
 		if c.transport.Read(context.Background(), message) != nil {
 			return
+		}
+		if g := c.guest.Load(); g != nil && g.takes(message) {
+			continue
 		}
 		if message.ID == 0 {
 			onEvent(string(message.SessionID), string(message.Method), message.Params)

@@ -49,7 +49,7 @@ type event struct {
 }
 
 func (b *Browser) onEvent(sessionID, method string, data []byte) {
-	if b.onAttended(sessionID, method, data) || b.onWatched(sessionID, method, data) || b.onFileEvent(sessionID, method, data) {
+	if b.remote.onEvent(sessionID, method, data) || b.onAttended(sessionID, method, data) || b.onWatched(sessionID, method, data) || b.onFileEvent(sessionID, method, data) {
 		return
 	}
 	if method == "Fetch.authRequired" {
@@ -57,7 +57,7 @@ func (b *Browser) onEvent(sessionID, method string, data []byte) {
 		return
 	}
 	if method == "Fetch.requestPaused" {
-		b.onPaused(data)
+		b.onPaused(sessionID, data)
 		return
 	}
 	if method == "Network.webSocketCreated" || method == "Network.webSocketFrameSent" {
@@ -106,9 +106,13 @@ func (b *Browser) onTarget(parent *session, method string, e *event) {
 
 // attach sets a new target up while it is held, and then lets it run.
 func (b *Browser) attach(parent *session, e *event) {
-	defer b.conn.send(e.SessionID, "Runtime.runIfWaitingForDebugger", nil)
 	info := e.TargetInfo
 	tab := b.tabs[info.BrowserContextID]
+	if tab != nil && tab.guest != nil && info.Type == "page" {
+		defer tab.guest.invite(tab, info.TargetID, e.SessionID)
+	} else {
+		defer b.conn.send(e.SessionID, "Runtime.runIfWaitingForDebugger", nil)
+	}
 	if tab == nil {
 		return
 	}
@@ -119,6 +123,7 @@ func (b *Browser) attach(parent *session, e *event) {
 	b.sessions[s.id] = s
 	f := b.frame(s, info.TargetID)
 	send := func(method string, p params) { b.conn.send(s.id, method, p) }
+	b.remote.intercept(s, info.Type)
 	send("Target.setAutoAttach", autoAttach)
 	send("Network.enable", params{"maxPostDataSize": 1})
 	// A service worker would stand between the page and the gate, and could answer or repeat a write.

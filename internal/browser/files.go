@@ -82,6 +82,9 @@ func (t *Tab) progress(d *Download, state string, size float64) {
 
 // AllowDownloads lets pages save files until stop is called, which also removes them.
 func (t *Tab) AllowDownloads(ctx context.Context) (stop func(), err error) {
+	if t.Remote() {
+		return nil, ErrRemoteDownload
+	}
 	folder, err := os.MkdirTemp("", "clickwright-download-")
 	if err != nil {
 		return nil, err

@@ -9,10 +9,12 @@ import (
 	"time"
 )
 
-// pausedKinds are the requests that can carry data. Images, styles, scripts and fonts are only ever fetched by GET.
+// gatedKinds are the requests that can carry data. Images, styles, scripts and fonts are only ever fetched by GET.
+var gatedKinds = []string{"Document", "XHR", "Fetch", "EventSource", "Ping", "CSPViolationReport", "Other"}
+
 func pausedKinds() []params {
 	var patterns []params
-	for _, kind := range []string{"Document", "XHR", "Fetch", "EventSource", "Ping", "CSPViolationReport", "Other"} {
+	for _, kind := range gatedKinds {
 		patterns = append(patterns, params{"urlPattern": "*", "resourceType": kind})
 	}
 	return patterns
@@ -40,6 +42,9 @@ type Request struct {
 	conn    *conn
 	paused  string
 	witness Witness
+	// session paused it, and carry sends it, where the browser is remote.
+	session string
+	carry   func()
 }
 
 // Continue lets the browser send the request.
@@ -47,12 +52,16 @@ func (r *Request) Continue() {
 	if r.witness != nil {
 		r.witness.Sent(r.ID, r.Method, r.URL)
 	}
+	if r.carry != nil {
+		go r.carry()
+		return
+	}
 	r.conn.send("", "Fetch.continueRequest", params{"requestId": r.paused})
 }
 
 // Drop fails the request unsent. A window stays on its page.
 func (r *Request) Drop() {
-	r.conn.send("", "Fetch.failRequest", params{"requestId": r.paused, "errorReason": "Aborted"})
+	r.conn.send(r.session, "Fetch.failRequest", params{"requestId": r.paused, "errorReason": "Aborted"})
 }
 
 // Fulfil answers the request with a reply that was got elsewhere. The browser takes its cookies and follows its redirect.
@@ -63,7 +72,7 @@ func (r *Request) Fulfil(status int, header http.Header, body []byte) {
 			headers = append(headers, params{"name": name, "value": value})
 		}
 	}
-	r.conn.send("", "Fetch.fulfillRequest", params{
+	r.conn.send(r.session, "Fetch.fulfillRequest", params{
 		"requestId": r.paused, "responseCode": status, "responsePhrase": "OK", "responseHeaders": headers,
 		"body": base64.StdEncoding.EncodeToString(body),
 	})
@@ -79,7 +88,7 @@ func (t *Tab) SetGate(gate Gate) {
 	}
 }
 
-func (b *Browser) onPaused(data []byte) {
+func (b *Browser) onPaused(sessionID string, data []byte) {
 	var e struct {
 		RequestID, NetworkID, FrameID, ResourceType, RedirectedRequestID string
 		Request                                                          struct {
@@ -95,7 +104,7 @@ func (b *Browser) onPaused(data []byte) {
 		Navigation: e.ResourceType == "Document", Redirected: e.RedirectedRequestID != "",
 		Beacon:     e.ResourceType == "Ping" || e.ResourceType == "CSPViolationReport",
 		Unreadable: err != nil || (e.Request.HasPostData && len(e.Request.PostDataEntries) == 0),
-		conn:       b.conn, paused: e.RequestID,
+		conn:       b.conn, paused: e.RequestID, session: sessionID,
 	}
 	for _, entry := range e.Request.PostDataEntries {
 		if entry.Bytes == nil {
@@ -104,7 +113,7 @@ func (b *Browser) onPaused(data []byte) {
 			r.Body = append(r.Body, *entry.Bytes...)
 		}
 	}
-	if b.deliver(e.FrameID, r) {
+	if b.remote.adopt(r, e.ResourceType, e.FrameID) || b.deliver(e.FrameID, r) {
 		return
 	}
 	// A new frame's first request can overtake the news of the frame.

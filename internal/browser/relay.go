@@ -173,7 +173,7 @@ func (b *Browser) whyFailed(address, chromiums string) error {
 		return ErrProxyPassword
 	case strings.HasPrefix(chromiums, "net::ERR_CERT_"):
 		return CertificateError{errors.New(chromiums)}
-	case err == nil && (chromiums == "net::ERR_SOCKS_CONNECTION_FAILED" || strings.HasPrefix(chromiums, "net::ERR_SSL_")):
+	case err == nil && (chromiums == "net::ERR_SOCKS_CONNECTION_FAILED" || chromiums == notCarried || strings.HasPrefix(chromiums, "net::ERR_SSL_")):
 		port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 		if cause := b.relay.failure(net.JoinHostPort(u.Hostname(), port)); cause != nil {
 			return cause

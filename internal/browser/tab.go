@@ -18,6 +18,7 @@ type Tab struct {
 	browser     *Browser
 	id          string
 	socketRelay *relay
+	guest       *guest // who steers it, if this program does not
 
 	// The browser's lock guards the rest.
 	windows    []*frame
@@ -57,8 +58,11 @@ type DialogAnswer struct {
 }
 
 // NewTab opens a blank window in a new context. It sends nothing until it has a gate.
-func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
-	t := &Tab{browser: b, loads: map[string]*Load{}, socketURLs: map[string]string{}}
+func (b *Browser) NewTab(ctx context.Context) (*Tab, error) { return b.newTab(ctx, nil) }
+
+// newTab leaves it to a guest to open its own windows.
+func (b *Browser) newTab(ctx context.Context, g *guest) (*Tab, error) {
+	t := &Tab{browser: b, guest: g, loads: map[string]*Load{}, socketURLs: map[string]string{}}
 	locked(t, func() int { b.opening++; return b.opening })
 	defer locked(t, func() int { b.opening--; return b.opening })
 	var err error
@@ -66,7 +70,7 @@ func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
 		return nil, err
 	}
 	var made struct{ BrowserContextID string }
-	if err := b.conn.call(ctx, "", "Target.createBrowserContext", params{"proxyServer": t.proxies(), "proxyBypassList": "<-loopback>"}, &made); err != nil {
+	if err := b.conn.call(ctx, "", "Target.createBrowserContext", t.contextSettings(), &made); err != nil {
 		t.socketRelay.close()
 		return nil, err
 	}
@@ -74,7 +78,9 @@ func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
 	b.mu.Lock()
 	b.tabs[t.id] = t
 	b.mu.Unlock()
-	t.denyDownloads()
+	if t.denyDownloads(); g != nil {
+		return t, nil
+	}
 	err = b.conn.call(ctx, "", "Target.createTarget", params{"url": "about:blank", "browserContextId": t.id}, nil)
 	if err == nil {
 		err = b.await(ctx, func() bool { return len(t.windows) > 0 && t.windows[0].context != "" })
@@ -157,6 +163,9 @@ func (t *Tab) SetViewport(width, height int) {
 
 // size must be called with the lock held.
 func (t *Tab) size(session string) {
+	if t.guest != nil {
+		return
+	}
 	if t.viewport[0] == 0 && t.browser.shown {
 		t.browser.conn.send(session, "Emulation.clearDeviceMetricsOverride", nil)
 		return

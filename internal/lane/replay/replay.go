@@ -121,6 +121,11 @@ func (p *player) keepFailure(ctx context.Context, err error) {
 
 func (p *player) play(ctx context.Context) error {
 	steps := p.Steps()
+	if p.hands.Tab.Remote() {
+		if err := beyondRemote(steps); err != nil {
+			return err
+		}
+	}
 	p.outputs, p.filled, p.settled, p.skipped = map[string]any{}, nil, nil, nil
 	p.hands.Forget()
 	p.aimed = aim{}
