@@ -176,6 +176,9 @@ var rules = map[string]rule{
 	"POST /api/import":  anyTeaching,
 	"POST /api/scripts": anyTeaching,
 
+	"POST /api/tests/run":   anyTeaching,
+	"GET /api/tests/runner": anyToken,
+
 	"POST /api/tests/check": anyTeaching,
 
 	// Each tool checks its own right: see test/mcp.

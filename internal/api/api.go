@@ -137,6 +137,7 @@ func (s *server) routes() {
 	s.showingRoutes()
 	s.profileRoutes()
 	s.scriptRoutes()
+	s.testRunRoutes()
 	s.benchRoutes()
 	s.testCheckRoutes()
 	s.mcpRoutes()

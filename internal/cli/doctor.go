@@ -86,7 +86,19 @@ func (c *cli) doctor(ctx context.Context) error {
 	return err
 }
 
+func checkRemoteBrowser(ctx context.Context) finding {
+	connected, err := browser.Launch(ctx, nil)
+	if err != nil {
+		return found("browser", err, "")
+	}
+	connected.Close()
+	return found("browser", nil, "the remote one that %s names is %s, and its tabs have no network of their own", browser.RemoteVariable, connected.Version)
+}
+
 func checkBrowser(ctx context.Context) []finding {
+	if browser.IsRemote() {
+		return []finding{checkRemoteBrowser(ctx)}
+	}
 	program, err := browser.Find(browser.Headful())
 	if err != nil {
 		return []finding{found("browser", err, "")}
@@ -158,7 +170,7 @@ func (c *cli) checkFolder(ctx context.Context) []finding {
 		return []finding{folder, found("key", err, "")}
 	}
 	models := checkModels(ctx, a)
-	return []finding{folder, found("key", a.Close(), "%s opens the database", source), models}
+	return []finding{folder, found("key", a.Close(), "%s opens the database", source), models, checkTestRunner(ctx, dir)}
 }
 
 // checkModels reads the settings only, since a request would cost money.

@@ -9,6 +9,8 @@ func (c *cli) testCommand() *cobra.Command {
 	}
 	command.AddCommand(
 		c.testCheckCommand(),
+		c.testRunCommand(),
+		c.testInstallCommand(),
 	)
 	return command
 }

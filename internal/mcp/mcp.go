@@ -47,6 +47,8 @@ type Backend interface {
 	Answer(ctx context.Context, runID string, wait time.Duration) (run.Answer, error)
 	// Receipt returns the signed envelope of a run that has ended.
 	Receipt(ctx context.Context, runID string) ([]byte, error)
+	// RunTest has an answer whatever goes wrong, as Call has.
+	RunTest(ctx context.Context, test TestRun) run.Answer
 	// Browse uses one of [Offer.Tools].
 	Browse(ctx context.Context, name string, arguments json.RawMessage) (Browsed, error)
 }

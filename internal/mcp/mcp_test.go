@@ -78,6 +78,11 @@ func (s *slowSite) Browse(ctx context.Context, _ string, _ json.RawMessage) (Bro
 	return Browsed{Text: "clicked"}, nil
 }
 
+func (s *slowSite) RunTest(ctx context.Context, _ TestRun) run.Answer {
+	s.work(ctx)
+	return done
+}
+
 var done = run.Answer{Status: run.OK, Wrote: run.Yes, RunID: "run_1"}
 
 // A caller uses a tool as a client with that timeout, and has an empty reply when it runs out.

@@ -51,7 +51,7 @@ func replyOf(answer run.Answer) reply { return replyFrom(answer, 0) }
 
 // replyFrom cuts the answer's lists, which begin at that offset, to a page.
 func replyFrom(answer run.Answer, offset int) reply {
-	r := reply{Notice: dataNotice, Next: cmp.Or(nextHere[answer.Status], describe.Next(answer.Status)), Answer: answer}
+	r := reply{Notice: dataNotice, Next: cmp.Or(afterTest(answer), nextHere[answer.Status], describe.Next(answer.Status)), Answer: answer}
 	r.Outputs = maps.Clone(answer.Outputs)
 	room := pageSize
 	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {

@@ -12,7 +12,9 @@ const (
 )
 
 // Steered reports whether the steps of such a run are chosen as it goes.
-func (k Kind) Steered() bool { return k == Explore || k == Task || k == Script || k == Session }
+func (k Kind) Steered() bool {
+	return k == Explore || k == Task || k == Script || k == Session || k == Test
+}
 
 // The kinds of event in an agent's run.
 const (

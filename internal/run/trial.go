@@ -12,4 +12,47 @@ type Trial struct {
 	URL    string `json:"url" doc:"The application under test."`
 	Passed bool   `json:"passed" doc:"At least one test ran, and each passed at its first try."`
 	Writes int    `json:"writes" doc:"How many writes left for the site."`
+
+	Tests  []TestResult `json:"tests,omitempty" doc:"Each test of the file, in order."`
+	Errors []Problem    `json:"errors,omitempty" doc:"What went wrong outside any test, as in loading the file."`
+	Output string       `json:"output,omitempty" doc:"The beginning of what the tests printed."`
+	Notes  []string     `json:"notes,omitempty" doc:"What the pages tried, and were not let do."`
+
+	Playwright string `json:"playwright,omitempty" doc:"The runner's version."`
+	Browser    string `json:"browser,omitempty"`
+	Isolated   bool   `json:"isolated,omitempty" doc:"The kernel gave the test's processes no network of their own."`
+}
+
+// The outcomes of one test. Only the first proves anything.
+const (
+	TestPassed  = "passed"
+	TestFailed  = "failed"
+	TestSkipped = "skipped"
+	// TestStopped is for one that the run's end cut short, or never came to.
+	TestStopped = "stopped"
+)
+
+// A TestResult is how one test of a file went.
+type TestResult struct {
+	Title      string `json:"title" doc:"With the titles of its groups before it."`
+	Outcome    string `json:"outcome" enum:"passed,failed,skipped,stopped"`
+	Assertions int    `json:"assertions" doc:"How many held."`
+	DurationMS int64  `json:"duration_ms"`
+
+	Step       string `json:"step,omitempty" doc:"The step that failed, after the named steps that it is in."`
+	Line       int    `json:"line,omitempty" doc:"That of the failure, or else the test's first."`
+	Error      string `json:"error,omitempty"`
+	Page       string `json:"page,omitempty" doc:"The address of the page at the failure."`
+	Snapshot   string `json:"snapshot,omitempty" doc:"The page's accessibility tree at the failure."`
+	Screenshot string `json:"screenshot,omitempty" doc:"The name of the run's artifact with the page's picture at the failure."`
+}
+
+// Failure returns the first test that did not pass, or nil.
+func (t *Trial) Failure() *TestResult {
+	for i := range t.Tests {
+		if t.Tests[i].Outcome != TestPassed {
+			return &t.Tests[i]
+		}
+	}
+	return nil
 }

@@ -142,6 +142,9 @@ func (r *recorder) send(request *browser.Request, e *Exchange, send func() (*gua
 // heartbeat matches the messages that keep a socket open.
 var heartbeat = regexp.MustCompile(`(?i)^.{0,4}$|\b(ping|pong|heartbeat|keep-?alive|subscribe|phx_join)\b`)
 
+// Heartbeat reports whether a WebSocket's message only keeps it open.
+func Heartbeat(message string) bool { return heartbeat.MatchString(message) }
+
 // socketSent notes a message that has left, since none can be paused.
 func (r *recorder) socketSent(address, message string) {
 	r.mu.Lock()

@@ -45,8 +45,7 @@ func (l *Live) circumstances(step *Step, e *Exchange, hindsight bool) guard.Circ
 	c := l.recording.Circumstances(step, e)
 	c.Later, c.Asks, c.Input = hindsight, hindsight, c.Input || l.carriesTyped(e.Content)
 	// A button with a name of its own may have nothing to do with the sign-in form beside it.
-	control := l.control(step)
-	known := control == "" || signInControl.MatchString(control) || plainControl.MatchString(control) || onwardControl.MatchString(control)
+	known := OfSignIn(l.control(step))
 	c.SigningIn = l.signingIn(step) && (known || e.Secret || e.Unprompted || guard.Safe(e.Content) || e.Content.Carries(l.Account.Secrets[lane.Username]))
 	c.Secret = c.Secret && c.SigningIn
 	return c
@@ -165,15 +164,31 @@ func (l *Live) signingIn(step *Step) bool {
 		return true
 	case step.SignOutShown && (!typed.coded || typed.other): // the page that asks for a code may offer to give up
 		return false
-	case signInControl.MatchString(control):
-		return typed.credential || typed.named
-	case typed.other, joinControl.MatchString(control):
-		return false
-	case typed.credential:
-		// A password or a code that is asked of somebody who has signed in confirms a deed.
-		return (!guard.Saves(control) || plainControl.MatchString(control)) && (typed.named || l.underway(number-1))
 	}
-	return typed.named && !step.Do.Fills() && (control == "" || onwardControl.MatchString(control)) && len(l.signIns) == 0
+	return Filled{Named: typed.named, Credential: typed.credential, Other: typed.other}.SignsIn(control, step.Do, len(l.signIns) == 0, l.underway(number-1))
+}
+
+// Filled says what a form has been given: the user name, a password or a code, or anything else.
+type Filled struct{ Named, Credential, Other bool }
+
+// SignsIn reports whether an action on that control sends the form as a sign-in. first says that there
+// has been no part of one yet, and underway that nothing but signing in has happened since the last.
+func (f Filled) SignsIn(control string, action connector.Action, first, underway bool) bool {
+	switch {
+	case signInControl.MatchString(control):
+		return f.Credential || f.Named
+	case f.Other, joinControl.MatchString(control):
+		return false
+	case f.Credential:
+		// A password or a code that is asked of somebody who has signed in confirms a deed.
+		return (!guard.Saves(control) || plainControl.MatchString(control)) && (f.Named || underway)
+	}
+	return f.Named && !action.Fills() && (control == "" || onwardControl.MatchString(control)) && first
+}
+
+// OfSignIn reports whether a control's name, which may be empty, fits a sign-in form.
+func OfSignIn(control string) bool {
+	return control == "" || signInControl.MatchString(control) || plainControl.MatchString(control) || onwardControl.MatchString(control)
 }
 
 // underway reports whether nothing but signing in has happened before the step at that index, since the last part of a sign-in or at all.

@@ -114,7 +114,7 @@ func (l *Live) submit(ctx context.Context, request *browser.Request, m *guard.Me
 		reply, err := l.Guard.Write(ctx, id, shape, m, e.Facts)
 		// The step's next write is held against this one, long before the page has had its say.
 		if send.left = err == nil || run.StatusOf(err) == run.Unknown; send.left {
-			l.locked(func() { send.Fate = fateOf(reply) })
+			l.locked(func() { send.Fate = FateOf(reply) })
 		}
 		return reply, err
 	})
@@ -143,8 +143,8 @@ func (l *Live) ask(ctx context.Context, send *Send) error {
 	return l.approve(ctx, send)
 }
 
-// fateOf goes by the reply alone, which is nil if it was lost.
-func fateOf(reply *guard.Reply) Fate {
+// FateOf goes by the reply alone, which is nil if it was lost.
+func FateOf(reply *guard.Reply) Fate {
 	if reply == nil {
 		return Unknown
 	}
@@ -167,7 +167,7 @@ func (l *Live) conclude(sends []*Send, err error) {
 		}
 		reply, last := send.exchange.reply, !slices.ContainsFunc(sends[i+1:], func(later *Send) bool { return later.left })
 		if send.Content.Method != guard.Socket {
-			send.Fate = fateOf(reply)
+			send.Fate = FateOf(reply)
 		}
 		switch {
 		case send.Fate != Taken:

@@ -313,3 +313,8 @@ func (h *Hand) steer(ctx context.Context, in Input) (err error) {
 	}
 	return err
 }
+
+// Aim is [Hand.Aim] for a tab whose input comes from elsewhere.
+func Aim(ctx context.Context, tab *browser.Tab, in Input) (control string) {
+	return (&Hand{tab: tab}).Aim(ctx, in)
+}

@@ -1,0 +1,253 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/govern/secrets"
+	"github.com/clickwright/clickwright/internal/lane"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/prove/rules"
+	"github.com/clickwright/clickwright/internal/prove/runner"
+	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/teach/lesson"
+	"github.com/clickwright/clickwright/internal/teach/record"
+)
+
+// A TestRun asks for one run of a Playwright test.
+type TestRun struct {
+	Code      string   `json:"code" doc:"The test file, in TypeScript or JavaScript." jsonschema:"the whole test file, which imports only @playwright/test"`
+	URL       string   `json:"url" doc:"The application under test. It is BASE_URL, and Playwright's baseURL." jsonschema:"the application under test, which is the baseURL"`
+	Account   string   `json:"account,omitempty" doc:"Whose secrets the test may read. The default is the one whose hosts match." jsonschema:"the default is the one whose hosts match"`
+	Hosts     []string `json:"hosts,omitempty" doc:"Other hosts of the application." jsonschema:"other hosts of the application"`
+	MaxWrites int      `json:"max_writes,omitempty" doc:"How many writes may leave. One more is not sent, and fails the run." jsonschema:"how many writes the user has allowed; the default is none, and signing in is no write"`
+	// Limits are for callers in this program.
+	Limits runner.Limits `json:"-"`
+}
+
+// RunTest checks a test against the rules, runs it once, and returns its answer. The error is for a run that did not begin.
+func (a *App) RunTest(ctx context.Context, p run.Principal, request TestRun) (run.Answer, error) {
+	begun, err := a.BeginTest(ctx, p, request, nil)
+	if err != nil {
+		return run.Answer{}, err
+	}
+	return begun.Wait(ctx).Answer, nil
+}
+
+// BeginTest is [App.RunTest] for a caller who follows the run.
+func (a *App) BeginTest(ctx context.Context, p run.Principal, request TestRun, watch func(run.Event)) (Steered, error) {
+	switch err := a.Authorise(p, run.MayTeach, ""); {
+	case err != nil:
+		return Steered{}, err
+	case strings.TrimSpace(request.URL) == "":
+		return Steered{}, run.Fail(run.Invalid, "url is missing: give the address of the application under test")
+	case request.MaxWrites < 0 || request.MaxWrites > runner.MaxWrites:
+		return Steered{}, run.Fail(run.Invalid, "a test may be allowed from 0 to %d writes", runner.MaxWrites)
+	}
+	o, err := a.newOuting(ctx, p, run.Test, Charter{URL: request.URL, Hosts: request.Hosts, Account: request.Account}, "", watch)
+	if err != nil {
+		return Steered{}, err
+	}
+	return Steered{o, func() Taught {
+		return Taught{Answer: o.trialAnswer(o.trial(o.ctx, request.Code, request.MaxWrites, request.Limits))}
+	}}, nil
+}
+
+// trial checks the code and runs it, and may be called again with other code. The run's artifact is the code that ran last.
+// writes is how many this try may make; [outing.writes] has those of all. A test that fails is no error, and the trial is nil if nothing ran.
+func (o *outing) trial(ctx context.Context, code string, writes int, limits runner.Limits) (*run.Trial, error) {
+	code, err := rules.Decode([]byte(code))
+	if err != nil {
+		return nil, err
+	}
+	name, err := o.accountFor(ctx, o.fence[0])
+	if err != nil {
+		return nil, err
+	}
+	s, err := o.sit(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	setting := runner.Setting{
+		Code: code, URL: o.URL, Limits: limits, Fence: slices.Clone(o.fence), Dial: o.app.dialer.Dial, Sender: s.basic, Login: s.basic.Login,
+		SecretHosts: s.account.Hosts, Writes: writes, Tell: func(message string) { o.j.tell(run.Noted, "", fmt.Sprintf("%.400s", o.clean(message))) },
+		Approve: func(ctx context.Context, w *runner.Write) error { return o.approveTestWrite(ctx, name, w) },
+	}
+	if err := o.vetTest(code, s.account); err != nil {
+		return nil, err
+	}
+	if setting.Tools, err = runner.Find(ctx, o.app.dir); err != nil {
+		return nil, err
+	}
+	if setting.Secrets, err = o.testSecrets(ctx, code, s); err != nil {
+		return nil, err
+	}
+	if err := o.app.store.SaveArtifact(o.j.ctx, o.p.Scope, o.j.run.ID, run.TestFile, []byte(code)); err != nil {
+		return nil, err
+	}
+	detail := map[string]string{"run": o.j.run.ID, "url": o.j.redact(o.URL), "account": name, "writes": strconv.Itoa(writes), "secrets": strings.Join(slices.Sorted(maps.Keys(setting.Secrets)), ",")}
+	if err := o.app.Audit(ctx, o.p, "test.running", "", detail, nil); err != nil {
+		return nil, err
+	}
+	mark, earlier := o.marker(0), len(o.called)
+	setting.Redactor, setting.Mark = o.redactor(), func(ctx context.Context, step string, shown *run.Request) error {
+		return mark(ctx, strconv.Itoa(earlier)+"."+step, shown)
+	}
+	result, err := runner.Run(ctx, setting)
+	o.keepTrial(&result, s, setting.Secrets[lane.TOTP])
+	if refused := s.basicFailure(cmp.Or(err, error(run.Fail(run.Refused, "")))); run.StatusOf(refused) == run.SignIn && !result.Trial.Passed {
+		err = refused
+	}
+	return &result.Trial, err
+}
+
+// vetTest returns the failure of code that breaks a rule.
+func (o *outing) vetTest(code string, account *lane.Account) error {
+	options := rules.Options{Hosts: o.fence}
+	for name, value := range account.Secrets {
+		if name != lane.Username && name != lane.BasicUsername {
+			options.Secrets = append(options.Secrets, value)
+		}
+	}
+	findings, err := rules.Check([]byte(code), options)
+	if err != nil || len(findings) == 0 {
+		return err
+	}
+	failure := run.Fail(run.Invalid, "the test was not run, as it breaks the rules: %s", findings[0])
+	for _, finding := range findings {
+		failure.Problems = append(failure.Problems, run.Problem{Field: finding.Rule, Line: finding.Line, Message: finding.Message})
+	}
+	return failure
+}
+
+// testSecrets returns those of the account that the code names. A password that the site has turned down is not given.
+func (o *outing) testSecrets(ctx context.Context, code string, s *seat) (map[string]string, error) {
+	given := map[string]string{}
+	for name, value := range s.account.Secrets {
+		if runner.Reads(code, name) {
+			given[name] = value
+		}
+	}
+	switch {
+	case len(given) == 0:
+	case !s.account.Hosts.AllowsOrigin(o.URL):
+		return nil, run.Fail(run.Blocked, "the account %s is not for %s, so its secrets are not given to this test: add that host to the account", s.account.Name, o.fence[0])
+	case s.account.Rejected != "":
+		return nil, lane.Rejection(s.account)
+	case given[lane.TOTP] != "": // the test makes its own code, which must not be one that has been used
+		if _, err := s.freshCode(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return given, nil
+}
+
+// keepTrial adds a try's writes to the outing's, and stores its pictures.
+func (o *outing) keepTrial(result *runner.Result, s *seat, seed string) {
+	for _, w := range result.Writes {
+		o.called = append(o.called, attempt{run.Write{Request: *w.Request, Fate: string(w.Fate)}, w.At})
+	}
+	for i, picture := range result.Pictures {
+		if name := fmt.Sprintf("test-%03d.png", o.j.shots.Add(1)); o.j.keepPicture(name, picture) {
+			result.Trial.Tests[i].Screenshot = name
+		}
+	}
+	if seed != "" {
+		_, s.stored.CodeSpent = secrets.FreshWindow(seed, time.Now(), time.Time{})
+		if err := o.app.store.SpendCode(o.j.ctx, o.p.Scope, s.account.Name, s.stored.CodeSpent); err != nil {
+			o.j.warn("the use of a one-time code was not stored", err)
+		}
+	}
+}
+
+// approveTestWrite holds a write to what an agent's is held to. A test cannot wait for a person, so what would need one is refused.
+func (o *outing) approveTestWrite(ctx context.Context, account string, w *runner.Write) error {
+	p, err := o.app.Current(ctx, o.p)
+	if err == nil {
+		err = o.app.Authorise(p, run.MayTeach, "")
+	}
+	if err != nil || administers(p, "") {
+		return err
+	}
+	l := &lesson.Lesson{Operation: "run", URL: o.URL, Account: account, Hosts: o.fence}
+	send := &record.Send{Content: w.Content, Recording: new(record.Recording)}
+	var payment string
+	for _, send.Control = range append([]string{""}, w.Controls...) {
+		payment = cmp.Or(payment, pays(send))
+		l.Steps = append(l.Steps, lesson.Step{Do: connector.Click, Target: send.Control})
+	}
+	if payment != "" {
+		return run.Fail(run.Blocked, "%s was not sent: it seems to be a payment, as %s, and only an administrator's own test may make one", w.Content, payment)
+	}
+	sent := slices.DeleteFunc(slices.Clone(w.Content.Pairs), func(pair guard.Pair) bool { return o.clean(pair.Value) != pair.Value })
+	if err = o.app.vetLesson(ctx, p, l, sent...); run.StatusOf(err) == run.Blocked {
+		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "a lesson's write is real, and "), ". Teach with")
+		return run.Fail(run.Blocked, "%s was not sent: %s. Test with other values, or ask an administrator to run the test.", w.Content, cause)
+	}
+	return err
+}
+
+// trialAnswer is that of a run whose last try ended so. A test that failed is refused, and wrote is what the writes add up to even then.
+func (o *outing) trialAnswer(trial *run.Trial, err error) run.Answer {
+	if err == nil && !trial.Passed {
+		err = &run.Failure{Status: run.Refused, Message: whyFailed(trial), Complete: true}
+	}
+	answer := o.answer(err)
+	// An agent's failure leaves open what its writes came to. A test's does not, where each has had its reply.
+	if wrote, doubtful := o.wrote(); err != nil && wrote == run.Yes && doubtful == nil {
+		answer = run.Failed(err)
+		answer.Wrote, answer.RetryAfter = run.Yes, 0
+		if errors.Is(err, context.Canceled) {
+			answer.Status, answer.Message = run.Refused, "The run was cancelled."
+		} else if answer.Status.Outcome().HTTP >= 429 { // clients retry those
+			answer.Status, answer.Message = run.Refused, err.Error()
+		}
+		answer.Message = strings.TrimSuffix(answer.Message, ".") + ". It had written by then, and would write again in another run."
+	}
+	if answer.Test = trial; trial != nil {
+		trial.Passed = trial.Passed && answer.Status == run.OK
+		if failed := trial.Failure(); failed != nil {
+			if answer.FailedStep = failed.Step; failed.Screenshot != "" {
+				answer.Screenshot = "/api/runs/" + o.j.run.ID + "/artifacts/" + failed.Screenshot
+			}
+		}
+	}
+	return answer
+}
+
+func whyFailed(trial *run.Trial) string {
+	first := func(text string) string { return strings.TrimPrefix(strings.SplitN(text, "\n", 2)[0], "Error: ") }
+	switch failed := trial.Failure(); {
+	case len(trial.Errors) > 0:
+		return "The test did not pass: " + first(trial.Errors[0].Message)
+	case failed.Outcome == run.TestFailed:
+		return fmt.Sprintf("The test %s failed at line %d: %s", connector.Quote(failed.Title), failed.Line, first(failed.Error))
+	default:
+		return fmt.Sprintf("The test %s was %s, and so proved nothing.", connector.Quote(failed.Title), failed.Outcome)
+	}
+}
+
+// redactTrial returns a copy whose texts from the test and the site are edited.
+func redactTrial(trial *run.Trial, data edit) *run.Trial {
+	if trial == nil {
+		return nil
+	}
+	shown := *trial
+	shown.Output, shown.Tests, shown.Errors = data("", trial.Output), slices.Clone(trial.Tests), slices.Clone(trial.Errors)
+	for i := range shown.Tests {
+		test := &shown.Tests[i]
+		test.Step, test.Error, test.Page, test.Snapshot = data("", test.Step), data("", test.Error), data("", test.Page), data("", test.Snapshot)
+	}
+	for i := range shown.Errors {
+		shown.Errors[i].Message = data("", shown.Errors[i].Message)
+	}
+	return &shown
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clickwright/clickwright/internal/api"
+	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/mcp"
+	"github.com/clickwright/clickwright/internal/prove/runner"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+func (c *cli) testRunCommand() *cobra.Command {
+	var request app.TestRun
+	command := &cobra.Command{
+		Use:   "run FILE --url URL",
+		Short: "Run a Playwright test once, behind the guard",
+		Long: "Check a Playwright test against the rules, and run it once with the real runner. - is standard input.\n\n" +
+			"It makes no write unless --writes allows it, and signing in is none. It exits with 0 only if every test passed.",
+		Example: "  clickwright test run order.spec.ts --url https://shop.example/ --writes 1",
+		Args:    takes(1, 1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if request.URL == "" {
+				return usage("--url is missing: give the address of the application under test")
+			}
+			if request.Code, err = c.readTest(command.Context(), args[0]); err != nil {
+				return err
+			}
+			return c.connected(func(ctx context.Context, server *client, _ []string) error {
+				ended, err := c.perform(ctx, server, testPlay(request))
+				if err != nil {
+					return err
+				}
+				if c.json {
+					c.out.json(ended.Answer)
+				} else {
+					c.out.tests(args[0], ended.Test)
+					c.showAnswer(ended.Answer)
+					c.out.account(ended.Answer)
+				}
+				return exitWith(ended.Answer)
+			})(command, args)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&request.URL, "url", "", "the application under test, which is BASE_URL and Playwright's baseURL")
+	flags.IntVar(&request.MaxWrites, "writes", 0, "how many writes it may make")
+	flags.StringArrayVar(&request.Hosts, "host", nil, "another `host` of the application")
+	flags.StringVar(&request.Account, "account", "", "whose secrets it may read (default the one whose hosts match)")
+	completeFlag(command, "account", c.completing(completeAccounts))
+	return command
+}
+
+func testPlay(request app.TestRun) play {
+	body, _ := json.Marshal(request) // of plain data
+	return play{route: "/api/tests/run", body: body, harmless: request.MaxWrites == 0}
+}
+
+func (b *clientBackend) RunTest(ctx context.Context, t mcp.TestRun) run.Answer {
+	p := testPlay(api.TestRunOf(t))
+	p.watch = t.Watch
+	ended, err := b.server.play(ctx, p)
+	if err != nil {
+		return run.Failed(asFailure(err))
+	}
+	return ended.Answer
+}
+
+// tests prints each one's outcome, and what is known of a failure.
+func (p *printer) tests(file string, trial *run.Trial) {
+	if trial == nil {
+		return
+	}
+	indented := func(text string) {
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			p.linef("    %v", strings.TrimSuffix(line, "\n"))
+		}
+	}
+	for _, test := range trial.Tests {
+		if test.Outcome == run.TestPassed {
+			p.linef("%v  %v  %v", styled{good, test.Outcome}, test.Title, styled{faint, duration(time.Duration(test.DurationMS) * time.Millisecond)})
+			continue
+		}
+		p.linef("%v  %v", styled{bad, test.Outcome}, test.Title)
+		p.linef("    %v:%v  %v", file, test.Line, test.Step)
+		indented(test.Error)
+	}
+	for _, problem := range trial.Errors {
+		if problem.Line > 0 {
+			p.linef("%v:%v", file, problem.Line)
+		}
+		indented(problem.Message)
+	}
+	if trial.Output != "" {
+		p.heading("Output")
+		indented(trial.Output)
+	}
+	p.notes(trial.Notes)
+}
+
+func (c *cli) testInstallCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "install",
+		Short: "Install the Playwright that tests are run with",
+		Long: "Install Playwright " + runner.Version + " in the data folder, with npm. It fetches no browser, as tests use Clickwright's.\n\n" +
+			"Run it on the machine that runs the tests, which is the server's if you use one.",
+		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			dir, err := c.folder()
+			if err != nil {
+				return err
+			}
+			folder, err := runner.Install(command.Context(), dir)
+			if err != nil {
+				return fail(run.Unavailable, "%v", err)
+			}
+			if c.json {
+				c.out.json(map[string]string{"playwright": runner.Version, "folder": folder})
+			} else {
+				c.out.linef("Playwright %v is in %v", runner.Version, folder)
+			}
+			return nil
+		},
+	}
+}
+
+// checkTestRunner fails nothing, as only tests need it.
+func checkTestRunner(ctx context.Context, dir string) finding {
+	const check = "tests"
+	tools, err := runner.Find(ctx, dir)
+	if err != nil {
+		return found(check, nil, "cannot be run yet, and nothing else needs this: %v", err)
+	}
+	ready := found(check, nil, "run with Playwright %s and Node.js %s", runner.Version, tools.NodeVersion)
+	if !runner.Isolates(tools) {
+		ready.State, ready.Detail = warning, ready.Detail+", but this system gives them no namespaces: only the rules keep their code off the network"
+	}
+	return ready
+}
