@@ -16,10 +16,14 @@ func (a *Agent) Propose(ctx context.Context, goal string, p *plan.Plan) error {
 		p.Adopt(proposal)
 		return tool.Result{}, nil
 	})
-	recorded := Admit(tool.Result{Text: "The goal was: " + goal, Data: plan.Summary(p.Recording)}, a.Clean)
+	return a.Consult(ctx, Proposing, tool.Result{Text: "The goal was: " + goal, Data: plan.Summary(p.Recording)}, propose)
+}
+
+// Consult makes one request, apart from the conversation, and gives the reply to the one tool that it offers.
+func (a *Agent) Consult(ctx context.Context, system string, matter tool.Result, t tool.Tool) error {
 	reply, err := a.Complete(ctx, model.Request{
-		System: Proposing, Messages: []model.Message{{Role: model.User, Text: recorded.String()}},
-		Tools: []model.Tool{{Name: propose.Name, Description: propose.Description, Schema: propose.Schema}},
+		System: system, Messages: []model.Message{{Role: model.User, Text: Admit(matter, a.Clean).String()}},
+		Tools: []model.Tool{{Name: t.Name, Description: t.Description, Schema: t.Schema}},
 	})
 	if err != nil {
 		return err
@@ -27,7 +31,7 @@ func (a *Agent) Propose(ctx context.Context, goal string, p *plan.Plan) error {
 	if len(reply.Calls) == 0 || reply.Stop != model.Finished {
 		return errors.New("the model proposed nothing")
 	}
-	a.note(Entry{Kind: run.Called, Tool: propose.Name, Text: reply.Calls[0].Arguments})
-	_, err = Call(ctx, []tool.Tool{propose}, reply.Calls[0].Name, reply.Calls[0].Arguments)
+	a.note(Entry{Kind: run.Called, Tool: t.Name, Text: reply.Calls[0].Arguments})
+	_, err = Call(ctx, []tool.Tool{t}, reply.Calls[0].Name, reply.Calls[0].Arguments)
 	return err
 }

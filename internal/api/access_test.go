@@ -68,6 +68,16 @@ var rules = map[string]rule{
 	"PUT /api/demo":       managing,
 	"DELETE /api/demo":    managing,
 
+	"GET /api/visitors":             managing,
+	"PUT /api/visitors":             granting,
+	"GET /api/try":                  {public: true},
+	"POST /api/try":                 {public: true, body: "[]"},
+	"GET /api/try/{handle}":         {public: true},
+	"GET /api/try/{handle}/events":  {public: true},
+	"GET /api/try/{handle}/receipt": {public: true},
+	"POST /api/try/{handle}/cancel": {public: true},
+	"POST /api/tests/write":         anyTeaching,
+
 	"GET /api/policy":        managing,
 	"PUT /api/policy":        granting,
 	"GET /api/models":        managing,
@@ -289,7 +299,7 @@ func furnish(t *testing.T, f *fixture) func(string) string {
 	}
 	fill := strings.NewReplacer("runs/{id}", "runs/"+r.ID, "approvals/{id}", "approvals/"+approval, "tokens/{id}", "tokens/tok_none",
 		"questions/{id}", "questions/none", "benches/{id}", "benches/none", "repairs/{id}", "repairs/"+r.ID, "tasks/{id}", "tasks/none",
-		"{id}", id, "{operation}", "add-order", "{name}", "none", "{seq}", "1", "{document}", document, "{lesson}", lesson)
+		"{id}", id, "{operation}", "add-order", "{name}", "none", "{seq}", "1", "{handle}", "none", "{document}", document, "{lesson}", lesson)
 	return func(text string) string {
 		if strings.Contains(text, "schedules/{id}") {
 			return strings.Replace(text, "{id}", schedule(), 1)

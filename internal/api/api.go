@@ -138,6 +138,8 @@ func (s *server) routes() {
 	s.profileRoutes()
 	s.scriptRoutes()
 	s.testRunRoutes()
+	s.testWriteRoutes()
+	s.visitorRoutes()
 	s.benchRoutes()
 	s.testCheckRoutes()
 	s.mcpRoutes()
@@ -200,7 +202,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// A reply may hold what a site sent, which must never run in the console's origin.
 	w.Header().Set("Content-Security-Policy", "sandbox")
 	who := caller{base: cmp.Or(s.PublicURL, "http://"+r.Host)}
-	if !public[r.URL.Path] {
+	if !public[r.URL.Path] && !isForVisitors(r.URL.Path) {
 		var err error
 		if who.Principal, err = s.authenticate(r); err != nil {
 			s.failureOf(r.Context(), err).write(w)

@@ -31,6 +31,9 @@ func TestEveryRouteNeedsAToken(t *testing.T) {
 		if strings.HasSuffix(route, sessionPath) {
 			continue // see TestSignIn
 		}
+		if _, path, _ := strings.Cut(route, " "); isForVisitors(path) {
+			continue
+		}
 		route = regexp.MustCompile(`\{\w+\}`).ReplaceAllString(route, "x")
 		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Basic " + testToken, testToken} {
 			e := exchange{route: route, header: texts("Authorization", authorization), code: 401, has: texts("Www-Authenticate: Bearer")}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"iter"
 	"net/http"
 	"strings"
 	"time"
@@ -65,7 +66,10 @@ type eventsInput struct {
 }
 
 func (s *server) events(ctx context.Context, who caller, in *eventsInput) (*huma.StreamResponse, error) {
-	events, err := s.app.Events(untilClosing(ctx), who.Principal, in.ID, in.After)
+	return following(s.app.Events(untilClosing(ctx), who.Principal, in.ID, in.After))
+}
+
+func following(events iter.Seq2[run.Event, error], err error) (*huma.StreamResponse, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -34,17 +34,24 @@ func TestRunOf(t mcp.TestRun) app.TestRun {
 }
 
 func (b agentBackend) RunTest(ctx context.Context, t mcp.TestRun) run.Answer {
-	return b.s.finish(ctx, play{harmless: t.MaxWrites == 0, run: func(ctx context.Context, watch func(run.Event)) (result, error) {
+	return b.await(ctx, t.MaxWrites == 0, t.Watch, func(ctx context.Context, p run.Principal, watch func(run.Event)) (app.Steered, error) {
+		return b.s.app.BeginTest(ctx, p, TestRunOf(t), watch)
+	})
+}
+
+// await begins a steered run with the rights that the token has now, and returns its answer.
+func (b agentBackend) await(ctx context.Context, harmless bool, watch func(run.Event), begin func(context.Context, run.Principal, func(run.Event)) (app.Steered, error)) run.Answer {
+	return b.s.finish(ctx, play{harmless: harmless, run: func(ctx context.Context, watch func(run.Event)) (result, error) {
 		p, err := b.s.app.Current(ctx, b.holder)
 		if err != nil {
 			return result{}, err
 		}
-		begun, err := b.s.app.BeginTest(ctx, p, TestRunOf(t), watch)
+		begun, err := begin(ctx, p, watch)
 		if err != nil {
 			return result{}, err
 		}
 		answer := begun.Wait(ctx).Answer
 		b.s.link(&answer)
 		return result{answer: answer}, nil
-	}}, t.Watch).answer
+	}}, watch).answer
 }

@@ -82,6 +82,8 @@ type outing struct {
 	// teaching says that its steps are to become a connector, and inputs are that one's examples.
 	teaching bool
 	inputs   []lesson.Input
+	// looks says that its browser only looks ahead of a test. Like the test's, it begins signed out, and it sends no write.
+	looks bool
 	// private are the values that it may put in forms and never sees, and given the sign-in secrets that a person has supplied.
 	private, given map[string]string
 	seats          map[string]*seat

@@ -145,7 +145,7 @@ func (o *outing) sit(ctx context.Context, name string) (*seat, error) {
 		t.end()
 		return nil, err
 	}
-	s := &seat{turn: t, apart: t.stored.Updated.IsZero() || (o.teaching && t.account.Secrets["password"] != "")}
+	s := &seat{turn: t, apart: t.stored.Updated.IsZero() || o.looks || (o.teaching && t.account.Secrets["password"] != "")}
 	if o.seats[name] = s; s.apart {
 		t.release()
 		t.release = func() {}
@@ -210,7 +210,11 @@ func (o *outing) visit(ctx context.Context, template string, holdWrites bool) (*
 	if err != nil {
 		return nil, err
 	}
+	holdWrites = holdWrites || o.looks
 	v := &visit{seat: s, account: new(*s.account), holds: holdWrites}
+	if o.looks {
+		askNobody(v.account)
+	}
 	v.account.Secrets = map[string]string{}
 	maps.Copy(v.account.Secrets, s.account.Secrets)
 	if s.apart {
@@ -283,7 +287,7 @@ func (o *outing) Visit(ctx context.Context, template string) error {
 	}
 	if v := o.current; v != nil && !v.closed {
 		name := v.account.Name
-		if !o.teaching && !v.account.Hosts.Allows(address) {
+		if !o.teaching && !o.looks && !v.account.Hosts.Allows(address) {
 			if name, err = o.accountFor(ctx, address.Host); err != nil {
 				return err
 			}

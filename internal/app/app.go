@@ -43,6 +43,7 @@ type App struct {
 	gateway   gatewayState
 	limits    limitState
 	telemetry telemetryState
+	visitors  visitorState
 }
 
 // Open opens the data folder, and makes it if there is none. The browser starts when it is first needed.
@@ -64,6 +65,7 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*App, error) {
 	}
 	a := &App{dir: dir, store: db, box: box, log: log, dialer: dialer}
 	a.sender, a.browsers.Dial = guard.NewHTTP(a.dialer), a.dialer.Dial
+	a.UseInternet(guard.Internet{})
 	if err := a.openSecrets(ctx, dir); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -88,5 +90,6 @@ func (a *App) Close() error {
 	a.waiting.close()
 	a.browsers.Close()
 	a.sender.Close()
+	a.visitors.close()
 	return errors.Join(a.demo.close(), a.closeTelemetry(), a.store.Close())
 }

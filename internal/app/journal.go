@@ -48,7 +48,7 @@ type journal struct {
 
 func (a *App) newJournal(ctx context.Context, p run.Principal, r *run.Run, watch func(run.Event), base string, hosts []string) *journal {
 	j := &journal{app: a, ctx: context.WithoutCancel(ctx), scope: p.Scope, run: r, watch: watch, observer: a.observe(ctx, p.Scope, r)}
-	j.guard = &guard.Guard{Sender: a.sender}
+	j.guard = &guard.Guard{Sender: a.networkOf(p.Scope).sender}
 	j.aim(base, hosts)
 	if r.Kind != run.Rehearsal {
 		j.guard.Mark = j.mark

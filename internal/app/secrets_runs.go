@@ -34,7 +34,7 @@ func redactAnswer(answer run.Answer, r redact.Redactor, data edit) run.Answer {
 	answer.Confirmation, answer.Reference = data("", answer.Confirmation), data("", answer.Reference)
 	answer.Request = redactRequest(answer.Request, data)
 	answer.Report = redactReport(answer.Report, r, data)
-	answer.Test = redactTrial(answer.Test, data)
+	answer.Test, answer.Authoring = redactTrial(answer.Test, data), redactAuthoring(answer.Authoring, data)
 	if answer.Settled != nil {
 		settled := *answer.Settled
 		settled.Note = r.Text(settled.Note)

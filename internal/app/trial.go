@@ -77,7 +77,7 @@ func (o *outing) trial(ctx context.Context, code string, writes int, limits runn
 		return nil, err
 	}
 	setting := runner.Setting{
-		Code: code, URL: o.URL, Limits: limits, Fence: slices.Clone(o.fence), Dial: o.app.dialer.Dial, Sender: s.basic, Login: s.basic.Login,
+		Code: code, URL: o.URL, Limits: limits, Fence: slices.Clone(o.fence), Dial: o.app.networkOf(o.p.Scope).dialer.Dial, Sender: s.basic, Login: s.basic.Login,
 		SecretHosts: s.account.Hosts, Writes: writes, Tell: func(message string) { o.j.tell(run.Noted, "", fmt.Sprintf("%.400s", o.clean(message))) },
 		Approve: func(ctx context.Context, w *runner.Write) error { return o.approveTestWrite(ctx, name, w) },
 	}
@@ -109,15 +109,19 @@ func (o *outing) trial(ctx context.Context, code string, writes int, limits runn
 	return &result.Trial, err
 }
 
-// vetTest returns the failure of code that breaks a rule.
-func (o *outing) vetTest(code string, account *lane.Account) error {
+func (o *outing) testRules(account *lane.Account) rules.Options {
 	options := rules.Options{Hosts: o.fence}
 	for name, value := range account.Secrets {
 		if name != lane.Username && name != lane.BasicUsername {
 			options.Secrets = append(options.Secrets, value)
 		}
 	}
-	findings, err := rules.Check([]byte(code), options)
+	return options
+}
+
+// vetTest returns the failure of code that breaks a rule.
+func (o *outing) vetTest(code string, account *lane.Account) error {
+	findings, err := rules.Check([]byte(code), o.testRules(account))
 	if err != nil || len(findings) == 0 {
 		return err
 	}

@@ -118,7 +118,7 @@ func (a *App) beginTurn(ctx context.Context, j *journal, l *line, s *slot) (*tur
 		Name: name, Hosts: stored.Hosts, Origins: stored.Origins, Rejected: stored.Rejected, Session: saved.Session,
 		Refresh: t.beforePassword, Obtain: t.obtain, Attended: j.attended(),
 	}
-	t.basic = &lane.Basic{Sender: tracedSender{a.sender, &j.tracer}}
+	t.basic = &lane.Basic{Sender: tracedSender{a.networkOf(j.scope).sender, &j.tracer}}
 	t.basic.Learn(saved.Basic...)
 	j.guard.Sender = t.basic
 	u := a.recall(j.scope, stored)

@@ -22,7 +22,7 @@ func (t *turn) onPage(ctx context.Context, page browser.Parked, use func(tab *br
 	if err != nil {
 		return err
 	}
-	defer t.app.browsers.Put(t.tabKey, tab)
+	defer t.app.networkOf(t.journal.scope).browsers.Put(t.tabKey, tab)
 	account.Discard()
 	rejected := account.Rejected
 	err = use(tab, resumed)
@@ -65,7 +65,7 @@ func (t *turn) resume(ctx context.Context, key string, session lane.Session, pag
 	if err := t.basicBarred(ctx); err != nil {
 		return nil, false, err
 	}
-	tab, resumed, err := t.app.browsers.Resume(ctx, key, page)
+	tab, resumed, err := t.app.networkOf(t.journal.scope).browsers.Resume(ctx, key, page)
 	switch {
 	case errors.Is(err, browser.ErrCrowded):
 		return nil, false, &run.Failure{Status: run.Busy, Message: err.Error(), RetryAfter: 5 * time.Second}

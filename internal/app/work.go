@@ -50,7 +50,7 @@ func (a *App) Work(ctx context.Context, base string) (stop func() error, err err
 			if err := errors.Join(a.expire(ctx), a.store.PruneMessages(ctx)); err != nil {
 				return err
 			}
-			return a.queueWebhooks(ctx, q)
+			return errors.Join(a.queueWebhooks(ctx, q), a.ForgetVisitors(ctx, time.Now()))
 		},
 		Announce: func(ctx context.Context, scope run.Scope, id string) error {
 			err := a.announce(ctx, base, scope, id)

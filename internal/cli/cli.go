@@ -88,7 +88,7 @@ func (c *cli) root() *cobra.Command {
 		c.memberCommand(), c.tokenCommand(), c.whoamiCommand(), c.auditCommand(),
 		c.recordCommand(), c.importCommand(), c.batchCommand(), c.scheduleCommand(), c.cancelCommand(), c.notifyCommand(),
 		c.receiptCommand(), c.verifyCommand(), c.signingKeyCommand(),
-		c.mcpCommand(), c.browserCommand(),
+		c.mcpCommand(), c.browserCommand(), c.visitorsCommand(),
 		c.exploreCommand(), c.doCommand(), c.keepCommand(), c.evalCommand(),
 		c.testCommand(),
 		c.questionsCommand(), c.draftsCommand(), c.profileCommand(), c.scriptCommand(), c.benchCommand(),

@@ -8,6 +8,7 @@ func (c *cli) testCommand() *cobra.Command {
 		Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(
+		c.testWriteCommand(),
 		c.testCheckCommand(),
 		c.testRunCommand(),
 		c.testInstallCommand(),

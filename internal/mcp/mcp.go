@@ -49,6 +49,9 @@ type Backend interface {
 	Receipt(ctx context.Context, runID string) ([]byte, error)
 	// RunTest has an answer whatever goes wrong, as Call has.
 	RunTest(ctx context.Context, test TestRun) run.Answer
+	// WriteTest does too. TestCode returns the code that a run last ran.
+	WriteTest(ctx context.Context, order TestOrder) run.Answer
+	TestCode(ctx context.Context, runID string) ([]byte, error)
 	// Browse uses one of [Offer.Tools].
 	Browse(ctx context.Context, name string, arguments json.RawMessage) (Browsed, error)
 }

@@ -83,6 +83,13 @@ func (s *slowSite) RunTest(ctx context.Context, _ TestRun) run.Answer {
 	return done
 }
 
+func (s *slowSite) WriteTest(ctx context.Context, _ TestOrder) run.Answer {
+	s.work(ctx)
+	return done
+}
+
+func (s *slowSite) TestCode(context.Context, string) ([]byte, error) { return nil, context.Canceled }
+
 var done = run.Answer{Status: run.OK, Wrote: run.Yes, RunID: "run_1"}
 
 // A caller uses a tool as a client with that timeout, and has an empty reply when it runs out.

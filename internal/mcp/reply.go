@@ -30,6 +30,8 @@ type reply struct {
 	Notice string `json:"notice,omitempty"`
 	Next   string `json:"next,omitempty"`
 	More   []rest `json:"more,omitempty"`
+	// Code is that of a test which a model wrote.
+	Code string `json:"code,omitempty"`
 	run.Answer
 }
 

@@ -51,7 +51,7 @@ func (s *Server) wait(ctx context.Context, arguments []byte) *sdk.CallToolResult
 		}
 		if waiting := answer.Status == run.Held || answer.Status == run.Queued; !waiting || time.Until(deadline) < askEvery {
 			s.flights.heard(ctx, answer)
-			return replyOf(answer).result()
+			return s.resultOf(ctx, answer)
 		}
 		select {
 		case <-time.After(askEvery):
@@ -69,7 +69,7 @@ func (s *Server) follow(ctx context.Context, f *flight, wait time.Duration) *sdk
 	case end.browsed != nil:
 		return end.browsed.result()
 	default:
-		return replyOf(end.answer).result()
+		return s.resultOf(ctx, end.answer)
 	}
 }
 

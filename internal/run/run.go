@@ -57,6 +57,7 @@ type Answer struct {
 	Usage        *Usage         `json:"usage,omitempty" doc:"Absent where no model was asked."`
 	Report       *Report        `json:"report,omitempty" doc:"What an agent or a script did."`
 	Test         *Trial         `json:"test,omitempty" doc:"What the run of a Playwright test showed."`
+	Authoring    *Authoring     `json:"authoring,omitempty" doc:"How a model came to that test."`
 	DurationMS   int64          `json:"duration_ms,omitempty"`
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/clickwright/clickwright/internal/agent/model"
 	"github.com/clickwright/clickwright/internal/agent/model/modeltest"
 	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/prove/runner"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -30,6 +31,9 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if os.Getenv(runner.ModulesVariable) == "" { // scripts/test installs it there
+		_ = os.Setenv(runner.ModulesVariable, "../../web/console/node_modules")
+	}
 	sharedDir = must(os.MkdirTemp("", "agent-"))
 	shared = open(sharedDir)
 	code := m.Run()

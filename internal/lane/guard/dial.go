@@ -78,6 +78,8 @@ type Dialer struct {
 	// Roots are the certificate authorities to trust, or nil for those of the system.
 	Roots *x509.CertPool
 	own   atomic.Pointer[netip.AddrPort]
+	// internet is set where only public sites may be reached.
+	internet *Internet
 }
 
 // NewDialer returns one with the settings of the environment. Its error names the setting that is wrong.
@@ -98,6 +100,16 @@ func NewDialer() (d *Dialer, err error) {
 // Listening tells it the address of Clickwright's own server.
 func (d *Dialer) Listening(address netip.AddrPort) { d.own.Store(&address) }
 
+func localAddresses() (local []netip.Addr, err error) {
+	addresses, err := net.InterfaceAddrs()
+	for _, address := range addresses {
+		if prefix, err := netip.ParsePrefix(address.String()); err == nil {
+			local = append(local, prefix.Addr())
+		}
+	}
+	return local, err
+}
+
 func (d *Dialer) check(name string, to netip.AddrPort) error {
 	var (
 		own   netip.AddrPort
@@ -105,12 +117,7 @@ func (d *Dialer) check(name string, to netip.AddrPort) error {
 	)
 	if stored := d.own.Load(); stored != nil && stored.Port() == to.Port() {
 		own = *stored
-		addresses, _ := net.InterfaceAddrs() // without them, the loopback addresses are still known
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
-				local = append(local, prefix.Addr())
-			}
-		}
+		local, _ = localAddresses() // without them, the loopback addresses are still known
 	}
 	if why := Forbidden(to, own, local); why != "" {
 		return run.Fail(run.Blocked, "%s is at %s, which no site may be", name, why)
@@ -125,6 +132,9 @@ func (d *Dialer) Dial(ctx context.Context, network, address string) (net.Conn, e
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
+	if d.internet != nil {
+		return d.dialPublic(ctx, network, address)
+	}
 	if proxy := d.Proxies.route(address, browser.IsPlainHTTP(ctx)); proxy != nil {
 		return d.through(ctx, proxy, address)
 	}

@@ -1,0 +1,317 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"iter"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/agent/model"
+	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/lane/guard"
+	"github.com/clickwright/clickwright/internal/prove/runner"
+	"github.com/clickwright/clickwright/internal/run"
+)
+
+// visitorScope is the project of visitors' runs. It has no member, token or account.
+var visitorScope = run.Scope{Org: run.DefaultScope.Org, Project: "visitors"}
+
+// What one visitor's test may take. The lengths are in bytes.
+const (
+	visitorGoal, visitorURL = 500, 2000
+	visitorHosts            = 5
+	visitorTries            = 3
+	visitorSteps            = 14
+	visitorTokens           = 120_000
+	visitorTime             = 5 * time.Minute
+	// maxFollowers bounds the streams of events that one process keeps open for visitors.
+	maxFollowers = 64
+)
+
+// A network is how runs reach sites.
+type network struct {
+	dialer   *guard.Dialer
+	browsers *browser.Pool
+	sender   *guard.HTTP
+}
+
+type visitorState struct {
+	// network has a browser of its own, which shares no process with a member's sign-in.
+	network
+	followers atomic.Int64
+	// running has an element while a visitor's test is with the runner.
+	running chan struct{}
+}
+
+// UseInternet replaces the way to public sites. It is called before any use case.
+func (a *App) UseInternet(internet guard.Internet) {
+	dialer := a.dialer.ForPublicSites(internet)
+	a.visitors.running = make(chan struct{}, 1)
+	a.visitors.network = network{dialer, &browser.Pool{Dial: dialer.Dial}, guard.NewHTTP(dialer)}
+}
+
+// networkOf goes by the project, so that no part of a visitor's run can forget to ask for the narrower one.
+func (a *App) networkOf(scope run.Scope) network {
+	if scope == visitorScope {
+		return a.visitors.network
+	}
+	return network{a.dialer, &a.browsers, a.sender}
+}
+
+func (s *visitorState) close() {
+	s.browsers.Close()
+	s.sender.Close()
+}
+
+// awaitRunner lets visitors have one of the runner's places between them, so that members always have the other.
+func (s *visitorState) awaitRunner(ctx context.Context, p run.Principal) (release func(), err error) {
+	if p.Scope != visitorScope {
+		return func() {}, nil
+	}
+	select {
+	case s.running <- struct{}{}:
+		return func() { <-s.running }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// A Welcome says whether somebody with no account can have a test written now.
+type Welcome struct {
+	Open       bool   `json:"open"`
+	Reason     string `json:"reason,omitempty" doc:"Why this visitor cannot begin now. Absent where they can."`
+	RetryAfter int    `json:"retry_after,omitempty" doc:"Seconds."`
+	PerDay     int    `json:"per_day,omitempty" doc:"How many tests each visitor may ask for."`
+	KeepHours  int    `json:"keep_hours,omitempty" doc:"How long a result is kept."`
+	MaxGoal    int    `json:"max_goal,omitempty" doc:"In bytes."`
+}
+
+// Welcome needs no principal.
+func (a *App) Welcome(ctx context.Context, peer Peer) (Welcome, error) {
+	d, err := a.doorFor(ctx, peer)
+	if err != nil {
+		return Welcome{}, err
+	}
+	var welcome Welcome
+	if d.Open {
+		welcome = Welcome{Open: true, PerDay: d.PerDay, KeepHours: d.KeepHours, MaxGoal: visitorGoal}
+	}
+	if err = cmp.Or(d.shut(ctx), a.visitorsModel()); run.StatusOf(err) != "" {
+		refusal := run.Failed(err)
+		welcome.Reason, welcome.RetryAfter, err = refusal.Message, refusal.RetryAfter, nil
+	}
+	return welcome, err
+}
+
+// errNotNow stands for whatever would tell a stranger how the server is set up.
+var errNotNow = &run.Failure{Status: run.Unavailable, Message: "the site could not be reached, or this server cannot write a test now: try again later", Complete: true}
+
+// discreetly returns the error as the principal may be told it. The log has what a visitor is not told.
+func (a *App) discreetly(p run.Principal, err error) error {
+	status := run.StatusOf(err)
+	if p.Scope != visitorScope || err == nil || errors.Is(err, errNotNow) || errors.Is(err, context.Canceled) || status == run.Refused || status == run.Blocked {
+		return err
+	}
+	a.log.Warn("a visitor's test was not written", "error", err)
+	return errNotNow
+}
+
+// A discreetModel's errors are fit for the run's events.
+type discreetModel struct {
+	model.Model
+	o *outing
+}
+
+func (m discreetModel) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
+	reply, err := m.Model.Complete(ctx, request)
+	return reply, m.o.app.discreetly(m.o.p, err)
+}
+
+func (a *App) visitorsModel() error {
+	if _, err := a.model(model.Tests, ""); err != nil {
+		return &run.Failure{Status: run.Unavailable, Message: "this server has no model to write tests with: tell its administrator", Complete: true}
+	}
+	return nil
+}
+
+// A VisitorRequest is all that a visitor may choose.
+type VisitorRequest struct {
+	URL   string   `json:"url" doc:"A page of a public site."`
+	Goal  string   `json:"goal" doc:"What to test, in a sentence."`
+	Hosts []string `json:"hosts,omitempty" doc:"Up to 5 other public hosts that its pages need. The site's own name with and without www. is always allowed."`
+}
+
+// order returns all of the request that is made for the visitor, and the host and port of its site.
+func (r VisitorRequest) order() (request WriteTestRequest, site string, err error) {
+	address, err := connector.ParseURL(strings.TrimSpace(r.URL))
+	switch {
+	case len(r.Goal) > visitorGoal || len(r.URL) > visitorURL || len(r.Hosts) > visitorHosts:
+		return request, "", run.Fail(run.Invalid, "the goal may have %d bytes and the url %d, and there may be %d hosts", visitorGoal, visitorURL, visitorHosts)
+	case strings.TrimSpace(r.Goal) == "":
+		return request, "", run.Fail(run.Invalid, "goal is missing: say what is to be tested")
+	case err != nil:
+		return request, "", run.Fail(run.Invalid, "url %v", err)
+	}
+	request = WriteTestRequest{
+		URL: r.URL, Goal: r.Goal, Hosts: slices.Clone(r.Hosts), MaxTries: visitorTries, Limits: runner.Limits{Run: 90 * time.Second, Test: time.Minute},
+		AgentSettings: AgentSettings{MaxSteps: visitorSteps, MaxTokens: visitorTokens, MaxSeconds: int(visitorTime.Seconds())},
+	}
+	// Many a site sends its visitors on to its other name.
+	if bare, had := strings.CutPrefix(address.Host, "www."); had {
+		request.Hosts = append(request.Hosts, bare)
+	} else if net.ParseIP(address.Hostname()) == nil {
+		request.Hosts = append(request.Hosts, "www."+bare)
+	}
+	return request, net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])), nil
+}
+
+// A VisitorTest is a visitor's run as they see it.
+type VisitorTest struct {
+	Handle  string      `json:"handle" doc:"The only way to the run. Whoever has it can read the result."`
+	Status  run.Status  `json:"status" doc:"running, until it has an answer."`
+	Expires time.Time   `json:"expires"`
+	Answer  *run.Answer `json:"answer,omitempty"`
+	Code    string      `json:"code,omitempty" doc:"The exact code that last ran."`
+}
+
+// visitorOf returns the principal that a handle's secret stands for. It sees only its own runs, and has made one.
+func visitorOf(secret string) run.Principal {
+	digest := sha256.Sum256([]byte(secret))
+	return run.Principal{Scope: visitorScope, Name: fmt.Sprintf("visitor-%x", digest[:16]), Role: run.Teacher, Actions: []run.Action{run.MayTeach}}
+}
+
+// WriteVisitorTest begins [App.WriteTest] for somebody with no account.
+func (a *App) WriteVisitorTest(ctx context.Context, peer Peer, request VisitorRequest) (VisitorTest, error) {
+	d, err := a.doorFor(ctx, peer)
+	if err != nil {
+		return VisitorTest{}, err
+	}
+	order, site, err := request.order()
+	if err = cmp.Or(d.shut(ctx), err, a.visitorsModel()); err != nil {
+		return VisitorTest{}, err
+	}
+	// A mistyped name or a full house costs one of the minute's, and none of the day's.
+	if err := d.spend(ctx, d.minute); err != nil {
+		return VisitorTest{}, err
+	}
+	if _, err := a.visitors.dialer.PublicAddresses(ctx, site); err != nil {
+		return VisitorTest{}, err
+	}
+	release, err := d.seat(ctx)
+	if err != nil {
+		return VisitorTest{}, err
+	}
+	secret := strings.ToLower(rand.Text())
+	var begun Steered
+	if err = d.spend(ctx, d.day); err == nil {
+		begun, err = a.WriteTest(ctx, visitorOf(secret), order, nil)
+	}
+	if err != nil {
+		release()
+		return VisitorTest{}, err
+	}
+	// An agent's own clock waits long for a slow tool, and all that time the seat would be taken.
+	o := begun.o
+	limit := time.AfterFunc(2*visitorTime, func() { o.stop(run.Fail(run.Refused, "the test took too long")) })
+	o.atEnd = func() { limit.Stop(); release() }
+	test := VisitorTest{Handle: o.j.run.ID + "-" + secret, Status: run.Running, Expires: o.j.run.Started.Add(d.keep())}
+	begun.Detach()
+	return test, nil
+}
+
+// visited returns the run of a handle, and its principal. One that is wrong cannot be told from one that has expired.
+func (a *App) visited(ctx context.Context, handle string) (p run.Principal, r *run.Run, expires time.Time, err error) {
+	id, secret, _ := strings.Cut(handle, "-")
+	p = visitorOf(secret)
+	settings, err := a.visitorSettings(ctx)
+	if err == nil {
+		r, err = a.store.Run(ctx, visitorScope, id)
+	}
+	if err == nil {
+		expires = r.Started.Add(settings.keep())
+	}
+	if errors.Is(err, ErrNotFound) || (err == nil && (r.Caller != p.Name || time.Now().After(expires))) {
+		err = missing("there is no such test: its link is wrong, or its time is over")
+	}
+	return p, r, expires, err
+}
+
+// VisitorTest returns a visitor's run as it stands.
+func (a *App) VisitorTest(ctx context.Context, handle string) (VisitorTest, error) {
+	_, r, expires, err := a.visited(ctx, handle)
+	if err != nil {
+		return VisitorTest{}, err
+	}
+	test := VisitorTest{Handle: handle, Status: r.Status, Expires: expires, Answer: r.Answer}
+	if r.Answer == nil {
+		return test, nil
+	}
+	// These tell of the server, or lead to routes that take a token.
+	r.Answer.Usage, r.Answer.Report, r.Answer.Screenshot = nil, nil, ""
+	if r.Answer.Test != nil {
+		code, err := a.store.Artifact(ctx, visitorScope, r.ID, run.TestFile)
+		test.Code = string(code)
+		return test, err
+	}
+	return test, nil
+}
+
+// VisitorEvents is [App.Events] by a handle.
+func (a *App) VisitorEvents(ctx context.Context, handle string, after int) (iter.Seq2[run.Event, error], error) {
+	_, r, _, err := a.visited(ctx, handle)
+	if err != nil {
+		return nil, err
+	}
+	if a.visitors.followers.Load() >= maxFollowers {
+		return nil, &run.Failure{Status: run.Busy, Message: "too many visitors are following their tests: ask for the result instead", RetryAfter: 10 * time.Second, Complete: true}
+	}
+	return func(yield func(run.Event, error) bool) {
+		a.visitors.followers.Add(1)
+		defer a.visitors.followers.Add(-1)
+		a.store.Follow(ctx, visitorScope, r.ID, after)(yield)
+	}, nil
+}
+
+// VisitorReceipt is [App.Receipt] by a handle.
+func (a *App) VisitorReceipt(ctx context.Context, handle string) ([]byte, error) {
+	p, r, _, err := a.visited(ctx, handle)
+	if err != nil {
+		return nil, err
+	}
+	return a.Receipt(ctx, p, r.ID)
+}
+
+// CancelVisitorTest stops a visitor's run, if it is still at work.
+func (a *App) CancelVisitorTest(ctx context.Context, handle string) error {
+	_, r, _, err := a.visited(ctx, handle)
+	if err == nil && r.Answer == nil {
+		_, err = a.store.Cancel(ctx, visitorScope, r.ID, "The visitor")
+	}
+	return err
+}
+
+// ForgetVisitors deletes the visitors' runs whose time is over at that moment. A server does so by itself.
+func (a *App) ForgetVisitors(ctx context.Context, at time.Time) error {
+	var settings VisitorSettings
+	if err := a.store.Setting(ctx, run.DefaultScope, visitorSetting, &settings); err != nil || settings.KeepHours == 0 { // it has never been set
+		return err
+	}
+	ids, err := a.store.EndedRuns(ctx, visitorScope, at.Add(-settings.keep()))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		if err = os.RemoveAll(filepath.Join(a.dir, workspacePath(visitorScope, ids[i]))); err == nil {
+			err = a.store.ForgetRun(ctx, visitorScope, ids[i])
+		}
+	}
+	return errors.Join(err, a.store.ForgetAllowances(ctx, visitorScope, at))
+}
