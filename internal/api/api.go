@@ -62,6 +62,8 @@ type server struct {
 	agents  *mcp.Handler
 	public  *url.URL // PublicURL, which may be empty
 	origins *http.CrossOriginProtection
+	// authenticatePush also lets in CI's token.
+	authenticatePush func(ctx context.Context, token string) (run.Principal, error)
 }
 
 // New returns the handler of every route. It fails only for a bad PublicURL.
@@ -77,13 +79,14 @@ func New(a *app.App, options Options) (http.Handler, error) {
 		}
 		options.PublicURL = address.Scheme + "://" + address.Host + strings.TrimRight(address.EscapedPath(), "/")
 	}
+	authenticatePush := options.Authenticate
 	if options.Authenticate == nil {
-		options.Authenticate = a.Authenticate
+		options.Authenticate, authenticatePush = a.Authenticate, a.AuthenticatePush
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
 	useOurFailures()
 
-	s := &server{Options: options, app: a, player: a, mux: http.NewServeMux(), public: address, origins: origins}
+	s := &server{Options: options, app: a, player: a, mux: http.NewServeMux(), public: address, origins: origins, authenticatePush: authenticatePush}
 	if options.Brief {
 		s.early = http.NewServeMux()
 		s.routeOn(s.early)
@@ -132,6 +135,7 @@ func (s *server) routes() {
 	s.questionRoutes()
 	s.draftRoutes()
 	s.chainRoutes()
+	s.evidenceRoutes()
 	s.agentRoutes()
 	s.liveRoutes()
 	s.showingRoutes()
@@ -177,6 +181,9 @@ func schemaName(t reflect.Type, hint string) string {
 	}
 	if t.PkgPath() == reflect.TypeFor[chain.Item]().PkgPath() {
 		return "Chain" + name
+	}
+	if strings.HasSuffix(t.PkgPath(), "/prove/report") || strings.HasSuffix(t.PkgPath(), "/prove/evidence") {
+		return "Evidence" + name
 	}
 	return name
 }

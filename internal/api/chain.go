@@ -25,7 +25,7 @@ type itemsInput struct {
 }
 
 type coverageInput struct {
-	State string `query:"state" enum:"failed,out_of_date,flaky,not_approved,no_case,no_automation,never_run,skipped,passed"`
+	State string `query:"state" enum:"failed,out_of_date,flaky,incomplete,not_approved,no_case,no_automation,never_run,skipped,passed"`
 	ChainPaging
 }
 

@@ -30,7 +30,10 @@ type Session struct {
 // authenticate says who sent a request, by its token or else by the console's cookie.
 func (s *server) authenticate(r *http.Request) (run.Principal, error) {
 	cookie := signedInBy(r)
-	if cookie == nil {
+	switch {
+	case cookie == nil && r.Method+" "+r.URL.EscapedPath() == pushRoute:
+		return s.authenticatePush(r.Context(), bearer(r))
+	case cookie == nil:
 		return s.Authenticate(r.Context(), bearer(r))
 	}
 	if err := s.checkBrowser(r); err != nil {

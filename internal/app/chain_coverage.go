@@ -24,14 +24,18 @@ func (a *App) Coverage(ctx context.Context, p run.Principal, filter chain.Filter
 	if err != nil {
 		return chain.Coverage{}, err
 	}
-	return g.Coverage(results, filter)
+	coverage, err := g.Coverage(results, filter)
+	if err == nil {
+		coverage.Warnings, err = a.reportWarnings(ctx, p.Scope)
+	}
+	return coverage, err
 }
 
 // lastResults gathers what each source last showed of each version.
 func (a *App) lastResults(ctx context.Context, scope run.Scope, g *chain.Graph) (chain.Results, error) {
 	results := chain.Results{}
 	for _, source := range []func(context.Context, run.Scope, *chain.Graph, chain.Results) error{
-		a.addOwnRuns,
+		a.addOwnRuns, a.addReported,
 	} {
 		if err := source(ctx, scope, g, results); err != nil {
 			return nil, err

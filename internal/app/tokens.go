@@ -77,7 +77,17 @@ func (a *App) FirstToken(ctx context.Context, p run.Principal) (string, error) {
 
 // Authenticate returns who a token stands for, or [ErrBadToken]. Nothing is
 // cached, so a change that any process makes holds from the next request.
+// It refuses CI's token, so that every door is shut to that unless it asks [App.AuthenticatePush].
 func (a *App) Authenticate(ctx context.Context, token string) (run.Principal, error) {
+	p, err := a.AuthenticatePush(ctx, token)
+	if refusal := a.refused(p, "", roles.CheckEntry(p)); refusal != nil {
+		return run.Principal{}, refusal
+	}
+	return p, err
+}
+
+// AuthenticatePush is [App.Authenticate] for the one request that CI's token may make.
+func (a *App) AuthenticatePush(ctx context.Context, token string) (run.Principal, error) {
 	t, err := a.store.FindToken(ctx, token)
 	p, err := holder(t, err)
 	if ended, ok := errors.AsType[EndedTokenError](err); ok {

@@ -53,8 +53,12 @@ func (r TokenRequest) token(member Member) (t Token, problems []run.Problem) {
 	}
 	for _, action := range distinct(r.Actions) {
 		switch {
+		case action == run.MayPush:
+			if len(distinct(r.Actions))+len(r.Connectors)+len(r.Accounts) > 1 {
+				problem("actions", "has push, which goes with no other action, connector or account")
+			}
 		case !slices.Contains(roles.Actions, action):
-			problem("actions", "has %s: use %s", connector.Quote(string(action)), roles.List(roles.Actions, ", "))
+			problem("actions", "has %s: use %s, or push alone", connector.Quote(string(action)), roles.List(roles.Actions, ", "))
 			return t, problems
 		case action == run.MayApprove && member.Kind == store.Agent:
 			problem("actions", "has approve, which no agent may do")

@@ -31,6 +31,7 @@ func (c *cli) coverageCommand() *cobra.Command {
 					return err
 				}
 				all.Counts, all.Paging, all.Requirements = page.Counts, page.Paging, append(all.Requirements, page.Requirements...)
+				all.Warnings = page.Warnings
 			}
 			err := result(c, all, nil, c.showCoverage)
 			if check && (len(all.Requirements) == 0 || slices.ContainsFunc(all.Requirements, func(r chain.Covered) bool { return r.State != chain.Passed })) {
@@ -53,7 +54,7 @@ func (c *cli) showCoverage(coverage chain.Coverage) {
 	// last names the result that decides a state, or else the reason for it.
 	last := func(state chain.State, results []chain.Result, why string) string {
 		if at := slices.IndexFunc(results, func(r chain.Result) bool { return r.State == state }); at >= 0 {
-			return results[at].ID + " " + moment(results[at].At)
+			return results[at].ID + " " + moment(results[at].At) + reportedBy(results[at])
 		}
 		return why
 	}
@@ -76,6 +77,20 @@ func (c *cli) showCoverage(coverage chain.Coverage) {
 		}
 	}
 	c.out.linef("\nOf %v: %v.", count(total, "requirement"), strings.Join(counts, ", "))
+	for _, warning := range coverage.Warnings {
+		c.out.linef("%v %v", styled{wary, "warning:"}, warning)
+	}
+}
+
+// reportedBy keeps a result that Clickwright was only told of from passing for one that it saw.
+func reportedBy(r chain.Result) string {
+	switch {
+	case r.CI == nil:
+		return ""
+	case r.CI.Branch != "":
+		return ", reported by CI on " + r.CI.Branch
+	}
+	return ", reported by CI"
 }
 
 func (c *cli) failuresCommand() *cobra.Command {
@@ -103,7 +118,10 @@ func (c *cli) showFailures(failures []chain.Failing) {
 			mended = styled{good, "passed since"}
 		}
 		first, _, _ := strings.Cut(f.Message, "\n")
-		rows = append(rows, []any{moment(f.At), f.ID, f.Of, roles.List(f.Requirements, " "), mended, first})
+		if f.CI != nil {
+			first = strings.TrimSuffix(f.Test+" ("+f.CI.Project+")", " ()") + ": " + first
+		}
+		rows = append(rows, []any{moment(f.At), f.ID + reportedBy(f.Result), f.Of, roles.List(f.Requirements, " "), mended, first})
 	}
 	c.out.table("", rows)
 }

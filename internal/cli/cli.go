@@ -94,6 +94,7 @@ func (c *cli) root() *cobra.Command {
 		c.questionsCommand(), c.draftsCommand(), c.profileCommand(), c.scriptCommand(), c.benchCommand(),
 	)
 	root.AddCommand(c.chainCommands()...)
+	root.AddCommand(c.evidenceCommand())
 	return root
 }
 

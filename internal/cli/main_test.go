@@ -100,7 +100,9 @@ func setUp(env *testscript.Env) error {
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, name), []byte(content), 0o600))
 	}
-	return err
+	reports, unknown := filepath.Abs("../prove/report/testdata")
+	env.Setenv("REPORTS", reports)
+	return errors.Join(err, unknown)
 }
 
 // exits CODE PROGRAM ARGS... runs a program that must end with that exit code.

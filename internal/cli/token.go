@@ -42,7 +42,7 @@ func (c *cli) tokenIssueCommand() *cobra.Command {
 		Use: "issue MEMBER", Short: "Issue a token, and show it once",
 		Long: "Issue a token. Only its hash is kept, so this is its one showing, alone on standard output.\n" +
 			"It may do what its member's role allows, or less with --action, --connector and --account.",
-		Example: "  clickwright token issue billing-bot --action call --connector shop-add-order --expires 30d",
+		Example: "  clickwright token issue billing-bot --action call --connector shop-add-order --expires 30d\n  clickwright token issue ci --action push",
 		Args:    takes(1, 1), ValidArgsFunction: c.completing(completeMembers),
 		RunE: c.connected(func(ctx context.Context, server *client, args []string) error {
 			request.Member = args[0]
@@ -65,12 +65,12 @@ func (c *cli) tokenIssueCommand() *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&actions, "action", nil, "limit it to this `action`: "+roles.List(roles.Actions, ", "))
+	flags.StringSliceVar(&actions, "action", nil, "limit it to this `action`: "+roles.List(roles.Actions, ", ")+", or push alone")
 	flags.StringSliceVar(&request.Connectors, "connector", nil, "limit it to the connector with this `id`")
 	flags.StringSliceVar(&request.Accounts, "account", nil, "limit it to the account with this `name`")
 	flags.StringVar(&request.ExpiresIn, "expires", "", "its `life`, such as 12h or 7d, or never (default 90d)")
 	flags.StringVar(&request.Label, "label", "", "what it is for")
-	completeFlag(command, "action", choices(strings.Fields(roles.List(roles.Actions, " "))...))
+	completeFlag(command, "action", choices(append(strings.Fields(roles.List(roles.Actions, " ")), string(run.MayPush))...))
 	completeFlag(command, "connector", c.completing(completeConnectors))
 	completeFlag(command, "account", c.completing(completeAccounts))
 	return command

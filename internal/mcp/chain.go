@@ -65,7 +65,7 @@ func (s *Server) chainTools(offer Offer) (tools []fixedTool) {
 			}), s.readChain)
 		looking(chainCoverageTool, "Follow each requirement through its cases and automation to the last results. Only the state passed is proof, and why says what is missing.",
 			closed(map[string]*connector.Schema{
-				"state": text("failed, out_of_date, flaky, not_approved, no_case, no_automation, never_run, skipped or passed."), "query": query, "offset": offset,
+				"state": text("failed, out_of_date, flaky, incomplete, not_approved, no_case, no_automation, never_run, skipped or passed."), "query": query, "offset": offset,
 			}), s.coverage)
 		looking(chainFailuresTool, "List the last failures of approved tests, the newest first, each with its message and the requirements that it concerns.",
 			closed(map[string]*connector.Schema{"limit": {Type: "integer", Description: "From 1 to 50. The default is 15."}}), s.failures)

@@ -37,6 +37,9 @@ func (p Principal) MayBe(name string) bool { return p.Name == name || slices.Con
 // Limited reports whether the principal's token allows less than its role.
 func (p Principal) Limited() bool { return len(p.Connectors)+len(p.Actions)+len(p.Accounts) > 0 }
 
+// PushesOnly reports whether the principal's token is CI's, which may push evidence and nothing else.
+func (p Principal) PushesOnly() bool { return slices.Contains(p.Actions, MayPush) }
+
 // A Role is a set of actions.
 type Role string
 
@@ -60,4 +63,6 @@ const (
 	MayTeach      Action = "teach"
 	MayApprove    Action = "approve"
 	MayAdminister Action = "administer"
+	// MayPush is no role's. It is the one action of a token that sends CI's reports.
+	MayPush Action = "push"
 )

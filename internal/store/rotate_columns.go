@@ -41,6 +41,8 @@ var sealedColumns = []sealedColumn{
 	{"repairs", "notes", "repair", []string{"id"}},
 	{"baselines", "baseline", "baseline", []string{"connector", "version"}},
 	{"benches", "report", "bench", []string{"id"}},
+	{"pushes", "head", "push", []string{"id"}},
+	{"pushes", "listing", "push-listing", []string{"id"}},
 	{"chain_items", "head", "chain-item", []string{"id"}},
 	{"chain_items", "code", "chain-code", []string{"id"}},
 	{"chain_versions", "document", "chain-version", []string{"item", "version"}},

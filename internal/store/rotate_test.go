@@ -76,6 +76,7 @@ func fillEverySealedColumn(t *testing.T, s *Store) (runID, approvalID string) {
 	check(t, s.SaveTask(ctx, home, "task_1", "ann", "words"))
 	fillBatchColumns(t, s)
 	fillChainColumns(t, s)
+	addPush(t, s, newPush("digest", "run", 1, true))
 	check(t, s.AddRepair(ctx, home, &Repair{ID: runID, Connector: "shop", Outcome: RepairStopped}, "", false))
 	must(s.AddBench(ctx, home, []byte("report")))
 	check(t, s.SaveBaseline(ctx, home, "shop", "1.0.0", []byte("rows")))

@@ -39,6 +39,8 @@ func Has(role run.Role, action run.Action) bool { return slices.Contains(granted
 // connector it concerns the whole project.
 func Check(p run.Principal, action run.Action, id string) error {
 	switch {
+	case p.PushesOnly():
+		return CheckEntry(p)
 	case action == run.MayApprove && p.Agent:
 		return refuse("%s is an agent, and only a person may approve or settle: ask an approver", p.Name)
 	case !Has(p.Role, action):
@@ -61,6 +63,8 @@ func tokenAllows(p run.Principal, action run.Action) bool {
 // is needed for that, since nobody can call what they cannot read the inputs of.
 func CheckConnector(p run.Principal, id string) error {
 	switch {
+	case p.PushesOnly():
+		return CheckEntry(p)
 	case granted[p.Role] == nil:
 		return refuse("%s has no role: ask an administrator", p.Name)
 	case id != "" && len(p.Connectors) > 0 && !slices.Contains(p.Connectors, id):
@@ -99,6 +103,33 @@ func CheckGrant(p run.Principal) error {
 		return refuse("this token is limited to the actions %s, and only one with no limit may change members or tokens", List(p.Actions, ", "))
 	}
 	return nil
+}
+
+// CheckEntry refuses CI's token, which is let in nowhere but to push.
+func CheckEntry(p run.Principal) error {
+	if p.PushesOnly() {
+		return refuse("this token can only push evidence, with `clickwright evidence push`: use another for anything else")
+	}
+	return nil
+}
+
+// CheckPush refuses a principal who may not push evidence. What is pushed counts as a test's
+// result, so no role has that by itself but that of a person who could issue the token anyway.
+func CheckPush(p run.Principal) error {
+	var cause string
+	switch {
+	case (p.PushesOnly() && granted[p.Role] != nil) || CheckGrant(p) == nil:
+		return nil
+	case p.Role != run.Administrator:
+		cause = fmt.Sprintf("%s has the role %s", p.Name, p.Role)
+	case p.Agent:
+		cause = p.Name + " is an agent"
+	case len(p.Actions) > 0:
+		cause = "this token is limited to the actions " + List(p.Actions, ", ")
+	default:
+		cause = "this token is limited to the connectors or accounts that it names"
+	}
+	return refuse("%s, and to push evidence takes a token for that alone: ask an administrator to issue one with `--action push`", cause)
 }
 
 // CheckAccount refuses an account whose secrets the principal may not have typed.

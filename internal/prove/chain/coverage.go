@@ -12,9 +12,11 @@ type State string
 
 // The states.
 const (
-	Failed       State = "failed"
-	OutOfDate    State = "out_of_date"
-	Flaky        State = "flaky"
+	Failed    State = "failed"
+	OutOfDate State = "out_of_date"
+	Flaky     State = "flaky"
+	// Incomplete is for a run of CI that is not whole, so that a failure may be what is missing.
+	Incomplete   State = "incomplete"
 	NotApproved  State = "not_approved"
 	NoCase       State = "no_case"
 	NoAutomation State = "no_automation"
@@ -26,19 +28,37 @@ const (
 )
 
 // States lists those of a requirement, the worst first. A whole has the worst state of its parts.
-var States = []State{Failed, OutOfDate, Flaky, NotApproved, NoCase, NoAutomation, NeverRun, Skipped, Passed}
+var States = []State{Failed, OutOfDate, Flaky, Incomplete, NotApproved, NoCase, NoAutomation, NeverRun, Skipped, Passed}
 
-// OwnRun is the source of a result that Clickwright's own runner gave.
-const OwnRun = "run"
+// The sources of results.
+const (
+	// OwnRun is that of a result that Clickwright's own runner gave.
+	OwnRun = "run"
+	// FromCI is that of one that a team's CI reported, and that Clickwright did not see for itself.
+	FromCI = "ci"
+)
 
 // A Result is what one test last showed.
 type Result struct {
-	State   State     `json:"state" enum:"passed,failed,flaky,skipped"`
+	State   State     `json:"state" enum:"passed,failed,flaky,incomplete,skipped"`
 	At      time.Time `json:"at"`
-	Source  string    `json:"source" doc:"run for a test run of Clickwright's own, or else where the result was reported from."`
-	ID      string    `json:"id" doc:"The run's or the report's."`
+	Source  string    `json:"source" enum:"run,ci" doc:"run for a test run of Clickwright's own, and ci for what a team's CI reported."`
+	ID      string    `json:"id" doc:"The run's or the push's."`
 	Test    string    `json:"test,omitempty" doc:"The title of a reported test."`
 	Message string    `json:"message,omitempty"`
+	CI      *Reported `json:"ci,omitempty"`
+}
+
+// Reported is where in CI a result comes from.
+type Reported struct {
+	Outcome string `json:"outcome" doc:"The test's own, as a push lists it."`
+	File    string `json:"file,omitempty"`
+	Project string `json:"project,omitempty"`
+	Suite   string `json:"suite"`
+	Commit  string `json:"commit,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+	Link    string `json:"link,omitempty"`
+	By      string `json:"by" doc:"The member whose token pushed it."`
 }
 
 // Results are the last results of each version that has any. Each one counts, so a source gives only what it has not superseded.
@@ -49,7 +69,7 @@ type Covered struct {
 	Key     string        `json:"key"`
 	Version int           `json:"version,omitempty"`
 	Title   string        `json:"title"`
-	State   State         `json:"state" enum:"failed,out_of_date,flaky,not_approved,no_case,no_automation,never_run,skipped,passed"`
+	State   State         `json:"state" enum:"failed,out_of_date,flaky,incomplete,not_approved,no_case,no_automation,never_run,skipped,passed"`
 	Why     string        `json:"why,omitempty" doc:"What keeps it from having passed."`
 	Cases   []CoveredCase `json:"cases"`
 	Results []Result      `json:"results,omitempty" doc:"Those of tests that name the requirement itself."`
@@ -60,7 +80,7 @@ type CoveredCase struct {
 	Key        string   `json:"key"`
 	Version    int      `json:"version,omitempty"`
 	Title      string   `json:"title"`
-	State      State    `json:"state" enum:"failed,out_of_date,flaky,not_approved,no_automation,never_run,skipped,passed,retired" doc:"One that is not approved or is retired does not count for its requirement."`
+	State      State    `json:"state" enum:"failed,out_of_date,flaky,incomplete,not_approved,no_automation,never_run,skipped,passed,retired" doc:"One that is not approved or is retired does not count for its requirement."`
 	Why        string   `json:"why,omitempty"`
 	Automation Ref      `json:"automation,omitempty" doc:"The approved version that is in force."`
 	Results    []Result `json:"results,omitempty" doc:"Only those that count."`
@@ -84,6 +104,12 @@ func (v *verdict) add(state State, why string) {
 func (v *verdict) addResults(results []Result) {
 	for _, r := range results {
 		why := fmt.Sprintf("its last result, of %s, is %s", r.ID, r.State)
+		if r.CI != nil {
+			why = fmt.Sprintf("CI reported it as %s in %s", strings.ReplaceAll(r.CI.Outcome, "_", " "), r.ID)
+		}
+		if r.State == Incomplete {
+			why = r.Message
+		}
 		if r.State == Passed {
 			why = ""
 		}

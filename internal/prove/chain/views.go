@@ -70,6 +70,7 @@ type Page struct {
 type Coverage struct {
 	Counts       map[State]int `json:"counts" doc:"How many of all the project's requirements are in each state, whatever the filter."`
 	Requirements []Covered     `json:"requirements"`
+	Warnings     []string      `json:"warnings,omitempty" doc:"What is amiss with the runs of CI that it goes by."`
 	Paging
 }
 

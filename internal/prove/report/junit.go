@@ -14,7 +14,8 @@ import (
 // A junitReader fills a report.
 type junitReader struct {
 	*Report
-	pytest bool
+	// The suites of these two are no groups of tests.
+	pytest, jest bool
 }
 
 func readJUnit(text []byte, decoded bool) (*Report, error) {
@@ -22,7 +23,7 @@ func readJUnit(text []byte, decoded bool) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &junitReader{&Report{Format: JUnit}, root.attrs["name"] == "pytest tests"}
+	r := &junitReader{&Report{Format: JUnit}, root.attrs["name"] == "pytest tests", root.attrs["name"] == "jest tests"}
 	if _, err := r.suite(root, group{}); err != nil {
 		return nil, err
 	}
@@ -49,7 +50,7 @@ func (r *junitReader) suite(s *element, g group) (found count, err error) {
 		}
 	} else if r.Format == PlaywrightJUnit {
 		g.project = s.attrs["hostname"]
-	} else if r.pytest = r.pytest || name == "pytest"; !r.pytest {
+	} else if r.pytest = r.pytest || name == "pytest"; !r.pytest && !r.jest {
 		g.marks = g.marks.and(suiteMarks(name, cases))
 		if !slices.ContainsFunc(cases, func(c *element) bool { return strings.Contains(c.attrs["classname"], name) }) {
 			g.title = within(g.title, name)
@@ -113,7 +114,7 @@ func hasUncounted(s *element, cases []*element) bool {
 var retries = []string{"rerunfailure", "rerunerror", "flakyfailure", "flakyerror"}
 
 // suiteMarks returns the markers in a suite's name that are meant for all of its tests. Where a test repeats one,
-// the runner spells each test's groups out, and the suite may only be named for the first, as jest-junit's are.
+// the runner spells each test's groups out, and the suite may only be named for the first.
 func suiteMarks(name string, cases []*element) (m marks) {
 	m = m.title(name)
 	for _, c := range cases {

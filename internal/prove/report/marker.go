@@ -14,7 +14,7 @@ var (
 	refForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][A-Z0-9_-]{0,39}@[1-9]\d{0,8}$`) })
 	// It finds whatever was meant as a marker, so that a slip is reported and not passed over.
 	meant = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\[\s*(?:cw|pwg)\s*:[^\[\]]*\]?|\b(?:cw|pwg):[\w-]+@[\w.]*`)
+		return regexp.MustCompile(`(?i)\[\s*(?:cw|pwg)\s*:[^\[\]]*\]?|@?\b(?:cw|pwg):[\w-]+@[\w.]*`)
 	})
 	// pytest joins the ids of a test's parameters with hyphens, in one pair of brackets.
 	inParameters = sync.OnceValue(func() *regexp.Regexp {
@@ -63,11 +63,11 @@ func afterColon(text string) string {
 	return rest
 }
 
-// title adds the markers of a title, where each stands in brackets.
+// title adds the markers of a title, where each stands in brackets or is a tag.
 func (m marks) title(text string) marks {
 	for _, written := range find(meant, text) {
 		ref, closed := strings.CutSuffix(afterColon(written), "]")
-		if !closed {
+		if !closed && written[0] != '@' {
 			ref = ""
 		}
 		m = m.with(ref, written)

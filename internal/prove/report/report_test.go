@@ -175,17 +175,18 @@ func suite(cases string) string { return `<testsuite name="">` + cases + `</test
 
 func TestDialects(t *testing.T) {
 	for text, want := range map[string]string{
-		suite(`<testcase name="a" status="notrun" result="suppressed"/>`):                     "skipped a",
-		suite(`<testcase name="a" status="run" result="completed"/>`):                         "passed a",
-		suite(`<testcase name="a" status="fail"/>`):                                           "failed a",
-		suite(`<testcase name="a" status="timeout"/>`):                                        "not_run a",
-		suite(`<testcase name="a"><skipped/><failure/></testcase>`):                           "failed a",
-		suite(`<testcase name="a"><rerunFailure/></testcase>`):                                "failed a",
-		suite(`<testcase name="a"><Failure/></testcase>`):                                     "failed a",
-		suite(`<testcase name="a"><pending/></testcase>`):                                     "not_run a",
-		suite(`<testcase name="a"><system-out>&lt;failure/></system-out></testcase>`):         "passed a",
-		suite(`<testcase name="a" classname="b [cw:TC-1@1]"/>`):                               "passed a TC-1@1",
-		`<j:testsuite xmlns:j="x"><j:testcase name="a"><j:error/></j:testcase></j:testsuite>`: "failed a",
+		suite(`<testcase name="a" status="notrun" result="suppressed"/>`):                                                                                "skipped a",
+		suite(`<testcase name="a" status="run" result="completed"/>`):                                                                                    "passed a",
+		`<testsuites name="jest tests"><testsuite name="[cw:TC-1@1]"><testcase name="a"/></testsuite></testsuites>`:                                      "passed a",
+		suite(`<testcase name="a" status="fail"/>`):                                                                                                      "failed a",
+		suite(`<testcase name="a" status="timeout"/>`):                                                                                                   "not_run a",
+		suite(`<testcase name="a"><skipped/><failure/></testcase>`):                                                                                      "failed a",
+		suite(`<testcase name="a"><rerunFailure/></testcase>`):                                                                                           "failed a",
+		suite(`<testcase name="a"><Failure/></testcase>`):                                                                                                "failed a",
+		suite(`<testcase name="a"><pending/></testcase>`):                                                                                                "not_run a",
+		suite(`<testcase name="a"><system-out>&lt;failure/></system-out></testcase>`):                                                                    "passed a",
+		suite(`<testcase name="a" classname="b [cw:TC-1@1]"/>`):                                                                                          "passed a TC-1@1",
+		`<j:testsuite xmlns:j="x"><j:testcase name="a"><j:error/></j:testcase></j:testsuite>`:                                                            "failed a",
 		suite(`<properties><property name="cw" value="TC-1@1, TC-2@1"/><property name="command" value="[cw:TC-3@1]"/></properties><testcase name="a"/>`): "passed a TC-1@1 TC-2@1",
 	} {
 		wantTests(t, must(Read([]byte(text))).Tests, want)
@@ -214,6 +215,7 @@ func TestMarkers(t *testing.T) {
 		"a [cw:TC-1@1":                                "![cw:TC-1@1",
 		"a [cw:]":                                     "![cw:]",
 		"a [cw:TC-1@1,TC-2@1]":                        "![cw:TC-1@1,TC-2@1]",
+		"a @cw:TC-1@1 @slow":                          "TC-1@1",
 		"a cw:TC-1@1":                                 "!cw:TC-1@1",
 		"a [cw:TC-1@99999999999]":                     "![cw:TC-1@99999999999]",
 		"turns cw: then ccw:x@1 [acw:TC-1@1]":         "",

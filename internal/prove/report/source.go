@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/clickwright/clickwright/internal/connector"
-	"github.com/clickwright/clickwright/internal/govern/redact"
 )
 
 // DefaultSuite is the suite of a report that names none.
@@ -95,7 +94,7 @@ func link(base string, parts ...string) string {
 }
 
 // clean refuses a name rather than change it, as two that came out alike would join their runs.
-func (s Source) clean(secrets redact.Redactor) (Source, error) {
+func (s Source) clean() (Source, error) {
 	s.Suite, s.Attempt = cmp.Or(strings.Trim(s.Suite, ": "), DefaultSuite), cmp.Or(s.Attempt, 1)
 	if s.Attempt < 1 || s.Attempt > 1000 {
 		return s, invalid("attempt must be from 1 to 1000")
@@ -110,8 +109,8 @@ func (s Source) clean(secrets redact.Redactor) (Source, error) {
 		return s, nil
 	}
 	address, err := connector.ParseURL(s.Link)
-	if err != nil || len(s.Link) > 1000 || secrets.Distinct().Secrets(s.Link) != s.Link {
-		return s, invalid("link must be an http or https address of at most 1000 bytes, with no password or secret in it")
+	if err != nil || len(s.Link) > 1000 {
+		return s, invalid("link must be an http or https address of at most 1000 bytes, with no password in it")
 	}
 	s.Link = address.String()
 	return s, nil

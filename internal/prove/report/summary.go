@@ -145,7 +145,7 @@ func CheckSent(data []byte) error {
 // Clean returns the summary scrubbed and in its one order, or says which limit it is past.
 // A server calls it too, since anything may have made what it is sent.
 func (s Summary) Clean(secrets redact.Redactor) (_ Summary, err error) {
-	if s.Source, err = s.clean(secrets); err == nil {
+	if s.Source, err = s.clean(); err == nil {
 		err = s.check()
 	}
 	if err != nil {
