@@ -12,14 +12,14 @@ import (
 // that a value cannot end its quotes or begin another part.
 func Selector(template string, values connector.Values) []string {
 	var parts []string
-	for _, part := range split(template) {
+	for _, part := range Split(template) {
 		engine, body, _ := strings.Cut(part, "=")
-		if bare := (engine == "text" || engine == "label") && openQuote(body[:min(1, len(body))]) == 0; bare {
+		if bare := (engine == "text" || engine == "label") && OpenQuote(body[:min(1, len(body))]) == 0; bare {
 			parts = append(parts, bareText(engine, body, values))
 			continue
 		}
 		parts = append(parts, values.RenderWith(part, func(before, value string) string {
-			quote := openQuote(before)
+			quote := OpenQuote(before)
 			switch {
 			case engine == "xpath" || strings.HasPrefix(part, "//"):
 				return xpathText(value, quote)
@@ -44,7 +44,8 @@ func bareText(engine, body string, values connector.Values) string {
 	return "internal:" + engine + `="` + quoted + `"i`
 }
 
-func split(selector string) []string {
+// Split returns the parts of a selector, or of its template, between each ">>".
+func Split(selector string) []string {
 	var parts []string
 	start := 0
 	for i := 0; i+1 < len(selector); i++ {
@@ -53,9 +54,9 @@ func split(selector string) []string {
 		bare := false
 		for _, prefix := range []string{"text=", "label="} {
 			body, ok := strings.CutPrefix(part, prefix)
-			bare = bare || (ok && openQuote(body[:min(1, len(body))]) == 0)
+			bare = bare || (ok && OpenQuote(body[:min(1, len(body))]) == 0)
 		}
-		if selector[i:i+2] == ">>" && (bare || openQuote(part) == 0) {
+		if selector[i:i+2] == ">>" && (bare || OpenQuote(part) == 0) {
 			parts, start = append(parts, part), i+2
 			i++
 		}
@@ -63,8 +64,8 @@ func split(selector string) []string {
 	return append(parts, strings.TrimSpace(selector[start:]))
 }
 
-// openQuote returns the quote that is open at the end of text, or 0.
-func openQuote(text string) rune {
+// OpenQuote returns the quote that is open at the end of text, or 0.
+func OpenQuote(text string) rune {
 	var quote rune
 	escaped := false
 	for _, r := range text {

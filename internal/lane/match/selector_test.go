@@ -41,7 +41,7 @@ func TestValueAddsNoPartToASelector(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		template := rapid.SampledFrom(templates).Draw(t, "template") + " >> button"
 		parts := Selector(template, connector.Values{"v": awkwardValue.Draw(t, "value")})
-		if again := split(strings.Join(parts, " >> ")); len(parts) != 2 || len(again) != 2 || again[1] != "button" {
+		if again := Split(strings.Join(parts, " >> ")); len(parts) != 2 || len(again) != 2 || again[1] != "button" {
 			t.Fatalf("the parts %q are read as %q", parts, again)
 		}
 	})
