@@ -122,6 +122,7 @@ func (s *server) routes() {
 	s.auditRoutes()
 	s.accountRoutes()
 	s.connectorRoutes()
+	s.exportRoutes()
 	s.playRoutes()
 	s.runRoutes()
 	s.approvalRoutes()

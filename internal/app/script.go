@@ -111,6 +111,7 @@ func (o *outing) runScript(program *script.Program, args map[string]any, rehears
 		answer.Message = outcome.Warning()
 	}
 	answer.Outputs = o.scriptOutputs(outcome)
+	o.keepFlow(answer, program.Description, "", args)
 	return answer
 }
 

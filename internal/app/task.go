@@ -96,7 +96,7 @@ func (a *App) task(ctx context.Context, p run.Principal, id string) (*taskState,
 	}
 	state := new(taskState)
 	caller, err := a.store.Task(ctx, p.Scope, id, state)
-	if errors.Is(err, ErrNotFound) || (err == nil && caller != p.Name) {
+	if errors.Is(err, ErrNotFound) || (err == nil && (caller != p.Name || strings.HasPrefix(id, flowPrefix))) {
 		return nil, missing("you have no task %s: its id is in the report of its run", connector.Quote(id))
 	} else if err != nil {
 		return nil, err
@@ -224,6 +224,7 @@ func (o *outing) do(state *taskState, doer model.Model, message string) run.Answ
 			state.Recording = o.visits[0].Recording()
 		}
 	}
+	o.keepFlow(answer, message, verdict.Confirmation, nil)
 	if err := o.keep(state); err != nil {
 		o.j.warn("the task was not stored", err)
 		o.report.Notes = append(o.report.Notes, "The conversation could not be stored, so a further message would not know of this run.")

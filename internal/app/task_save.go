@@ -32,9 +32,7 @@ func (a *App) SaveTask(ctx context.Context, p run.Principal, id string, naming N
 		return Steered{}, run.Fail(run.Invalid, "only a task that finished in one browser, without scripts or connectors that write, can be saved: use clickwright explore")
 	case slices.ContainsFunc(rec.Steps, func(step record.Step) bool { return step.ByHand }):
 		return Steered{}, plan.ErrByHand
-	case slices.ContainsFunc(rec.Steps, func(step record.Step) bool {
-		return strings.Contains(step.Value, "{{profile.") || strings.Contains(step.Value, "{{private_") || step.Do == connector.Upload
-	}):
+	case fillsPrivate(rec):
 		return Steered{}, run.Fail(run.Invalid, "the task filled in private values or a file, which no connector may hold: use clickwright explore, with examples in their place")
 	}
 	o, err := a.newOuting(ctx, p, run.Teach, Charter{URL: rec.Lesson.URL, Hosts: rec.Lesson.Hosts}.with(state.Request.Account), id, watch)
@@ -58,6 +56,13 @@ func (a *App) SaveTask(ctx context.Context, p run.Principal, id string, naming N
 		o.propose(made, strings.Join(state.Told, "\n"), state.Request.Model)
 		return o.publish(made, naming)
 	}}, nil
+}
+
+// fillsPrivate reports whether a step used a value of the profile, a private answer or a file.
+func fillsPrivate(rec *record.Recording) bool {
+	return slices.ContainsFunc(rec.Steps, func(step record.Step) bool {
+		return strings.Contains(step.Value, "{{profile.") || strings.Contains(step.Value, "{{private_") || step.Do == connector.Upload
+	})
 }
 
 func (c Charter) with(account string) Charter {

@@ -31,13 +31,13 @@ type fixedTool struct {
 }
 
 func (s *Server) fixedTools() []fixedTool {
-	return []fixedTool{{searchSpec(), s.search}, {callSpec(), s.callByID}, {waitSpec(), s.wait}, {pageSpec(), s.page}, {runTestSpec(), s.runTest}, {writeTestSpec(), s.writeTest}, {receiptSpec(), s.receipt}}
+	return []fixedTool{{searchSpec(), s.search}, {callSpec(), s.callByID}, {waitSpec(), s.wait}, {pageSpec(), s.page}, {runTestSpec(), s.runTest}, {writeTestSpec(), s.writeTest}, {receiptSpec(), s.receipt}, {exportSpec(), s.export}}
 }
 
 // toolName gives a connector whose name is taken an underscore at the end, which no id can lead to.
 func toolName(id string, offer Offer) string {
 	name := strings.ReplaceAll(id, "-", "_")
-	if slices.Contains([]string{searchTool, callTool, waitTool, pageTool, runTestTool, writeTestTool, receiptTool}, name) || isChainTool(name) || offer.has(name) {
+	if slices.Contains([]string{searchTool, callTool, waitTool, pageTool, runTestTool, writeTestTool, receiptTool, exportTool}, name) || isChainTool(name) || offer.has(name) {
 		return name + "_"
 	}
 	return name

@@ -16,6 +16,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/agent/tool"
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/prove/export"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -52,6 +53,7 @@ type Backend interface {
 	// WriteTest does too. TestCode returns the code that a run last ran.
 	WriteTest(ctx context.Context, order TestOrder) run.Answer
 	TestCode(ctx context.Context, runID string) ([]byte, error)
+	Export(ctx context.Context, request Export) (export.File, error)
 	// Browse uses one of [Offer.Tools].
 	Browse(ctx context.Context, name string, arguments json.RawMessage) (Browsed, error)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/agent/tool"
 	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/prove/export"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -69,6 +70,10 @@ func (s *slowSite) Answer(context.Context, string, time.Duration) (run.Answer, e
 		return run.Answer{Status: run.Queued, Wrote: run.Maybe, RunID: s.answer.RunID}, nil
 	}
 	return s.answer, nil
+}
+
+func (s *slowSite) Export(context.Context, Export) (export.File, error) {
+	return export.File{}, context.Canceled
 }
 
 func (s *slowSite) Receipt(context.Context, string) ([]byte, error) { return nil, context.Canceled }

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -21,7 +22,7 @@ from playwright.sync_api import Dialog, Error, FrameLocator, Locator, Page, Requ
 
 # An export has the functions of page.ts under these names.
 VALUES_OF = COLUMN_SPANS = MARK_IN_COLUMN = MARK_IN_ROW = GLANCE_AT = SCROLL_ROWS = IS_VIRTUAL = IS_LIVE = ""
-FIELD_KIND = TEXTS_IN = OPTIONS_OF = BOXES_OF = NEXT_FRAME = ""
+FIELD_KIND = TEXTS_IN = OPTIONS_OF = BOXES_OF = NEXT_FRAMES = ""
 
 
 # How long to wait for what has to come, in milliseconds.
@@ -58,18 +59,19 @@ def current(page: Page) -> Page:
 
 
 def soon(page: Page, check: Callable[[], object], limit: float = TIMEOUT) -> bool:
-    """Tries the check each time that the page is drawn, and reports whether it passed in time."""
-    end = time.monotonic() + limit / 1000
+    """Tries the check as the page is drawn, and reports whether it passed in time."""
+    end, frames = time.monotonic() + limit / 1000, 0
     while not check():
         if time.monotonic() > end:
             return False
-        drawn(page)
+        frames = min(frames + 2, 12)
+        drawn(page, frames)
     return True
 
 
-def drawn(page: Page) -> None:
+def drawn(page: Page, frames: int = 2) -> None:
     try:
-        current(page).evaluate(NEXT_FRAME)
+        current(page).evaluate(NEXT_FRAMES, frames)
     except Error:
         current(page).wait_for_load_state("domcontentloaded")
 
@@ -438,24 +440,25 @@ def check_reply(reply: Response) -> None:
 
 def confirmed(page: Page, text: str, inputs: dict[str, Any] | None = None) -> None:
     """Waits for the site's word that a write has worked. It has to be new, and "could not be saved" does not say "saved"."""
-    words, before = collapse(text).lower(), last_write["lines_before"]
+    words = collapse(text).lower()
+    fresh: list[str] = []
 
     def affirms(line: str) -> bool:
         lead = line.partition(words)[0] if words else ""
         for own in (inputs or {}).values():  # what was typed denies nothing: "Do not disturb was saved"
             lead = lead.replace(collapse(own).lower(), "it") if isinstance(own, str) and " " in own.strip() else lead
-        return words in line and not re.search(r"((\bnot|n.t|\bnever|\bcannot|\bunable|\bfailed|\bno|\bnothing|\bnone|\b0)( [a-z]+){0,3} |\bun)$", lead)
+        return not re.search(r"((\bnot|n.t|\bnever|\bcannot|\bunable|\bfailed|\bno|\bnothing|\bnone|\b0)( [a-z]+){0,3} |\bun)$", lead)
 
-    def bearing(lines: list[str]) -> list[str]:
-        return [line.lower() for line in lines if affirms(line.lower())]
+    def bearing(lines: list[str]) -> Counter[str]:
+        found = Counter(line.lower() for line in lines if words in line.lower())
+        return found if found or words not in " ".join(lines).lower() else Counter([words])  # it may run over several lines
 
-    def is_new() -> bool:
-        lines = lines_of(current(page))
-        if not any(words in line.lower() for line in lines):
-            return len(bearing([" ".join(lines)])) > len(bearing([" ".join(before)]))
-        return len(bearing(lines)) > len(bearing(before)) or not set(bearing(lines)) <= set(bearing(before))
+    def news() -> list[str]:
+        fresh[:] = bearing(lines_of(current(page))) - bearing(last_write["lines_before"])
+        return fresh
 
-    require(soon(page, is_new), f"the site has not confirmed with {text!r}")
+    soon(page, news)
+    require(any(map(affirms, fresh)), f"the site has not confirmed with {text!r}")
     expect(current(page).locator("[aria-invalid=true]").filter(visible=True), "the fields that are marked as wrong").to_have_count(0)
 
 

@@ -171,7 +171,7 @@ export function boxesOf(boxes: Element[]): Choice[] {
   }));
 }
 
-/** Resolves once the page has been drawn again. */
-export function nextFrame(): Promise<unknown> {
-  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+/** Resolves once the page has been drawn that many times. */
+export async function nextFrames(count: number): Promise<void> {
+  for (let i = 0; i < count; i++) await new Promise((resolve) => requestAnimationFrame(resolve));
 }

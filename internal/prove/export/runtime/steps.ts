@@ -1,6 +1,6 @@
 // The helpers of an export in TypeScript or JavaScript. An export has only those that it uses. helpers.py has their twins.
 import { type Dialog, type FrameLocator, type Locator, type Page, type Request, type Response, expect } from '@playwright/test';
-import { type Choice, boxesOf, fieldKind, nextFrame, optionsOf, textsIn, valuesOf } from './page';
+import { type Choice, boxesOf, fieldKind, nextFrames, optionsOf, textsIn, valuesOf } from './page';
 import { collapse, literally, sameText, wholly } from './text';
 
 export type Scope = Page | FrameLocator;
@@ -33,17 +33,18 @@ export function current(page: Page): Page {
   return page.context().pages().at(-1) ?? page;
 }
 
-/** Tries the check each time that the page is drawn, and reports whether it passed in time. */
+/** Tries the check as the page is drawn, and reports whether it passed in time. */
 export async function soon(page: Page, check: Pending<unknown>, limit = TIMEOUT): Promise<boolean> {
-  for (const end = Date.now() + limit; !(await check());) {
+  const end = Date.now() + limit;
+  for (let frames = 2; !(await check()); frames = Math.min(frames + 2, 12)) {
     if (Date.now() > end) return false;
-    await drawn(page);
+    await drawn(page, frames);
   }
   return true;
 }
 
-export async function drawn(page: Page): Promise<void> {
-  await current(page).evaluate(nextFrame).catch(() => current(page).waitForLoadState('domcontentloaded'));
+export async function drawn(page: Page, frames = 2): Promise<void> {
+  await current(page).evaluate(nextFrames, frames).catch(() => current(page).waitForLoadState('domcontentloaded'));
 }
 
 /** Waits for what the page is loading now, and for what that leads to. It does not wait for a page that never rests. */
@@ -386,16 +387,18 @@ export async function confirmed(page: Page, text: string, inputs: object = {}): 
   // What was typed denies nothing: "Do not disturb was saved".
   const typed = Object.values(inputs).filter((own) => typeof own === 'string' && own.trim().includes(' '));
   const plain = (lead: string): string => typed.reduce((rest, own) => rest.replaceAll(collapse(own).toLowerCase(), 'it'), lead);
-  const bearing = (lines: string[]): string[] => lines.map((line) => line.toLowerCase())
-    .filter((line) => line.includes(words) && !denial.test(plain(line.slice(0, line.indexOf(words)))));
-  const spanning = (lines: string[]): string[] => bearing([lines.join(' ')]).map(() => words);
-  const before = lastWrite.linesBefore;
-  const isNew = async (): Promise<boolean> => {
-    const lines = await linesOf(current(page));
-    return bearing(lines).length > bearing(before).length || bearing(lines).some((line) => !bearing(before).includes(line))
-      || (!lines.some((line) => line.toLowerCase().includes(words)) && spanning(lines).length > spanning(before).length);
+  const bearing = (lines: string[]): string[] => {
+    const found = lines.map((line) => line.toLowerCase()).filter((line) => line.includes(words));
+    return found.length || !lines.join(' ').toLowerCase().includes(words) ? found : [words]; // it may run over several lines
   };
-  expect(await soon(page, isNew, TIMEOUT), `the site to confirm with ${JSON.stringify(text)}`).toBe(true);
+  const news = async (): Promise<string[]> => {
+    const old = bearing(lastWrite.linesBefore);
+    const now = bearing(await linesOf(current(page)));
+    return now.filter((line, i) => now.slice(0, i + 1).filter((other) => other === line).length > old.filter((other) => other === line).length);
+  };
+  let lines: string[] = [];
+  await soon(page, async () => (lines = await news()).length);
+  expect(lines.some((line) => !denial.test(plain(line.slice(0, line.indexOf(words))))), `the site to confirm with ${JSON.stringify(text)}`).toBe(true);
   await expect(current(page).locator('[aria-invalid=true]').filter({ visible: true }), 'the fields that are marked as wrong').toHaveCount(0);
 }
 

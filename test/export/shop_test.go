@@ -1,0 +1,117 @@
+package export
+
+import (
+	"fmt"
+	"html"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/clickwright/clickwright/internal/govern/secrets"
+)
+
+const password, seed = `it's "Correct" \9`, "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
+
+// A shop has a page for each kind of step, and stores each order and note as a line of text.
+type shop struct {
+	*httptest.Server
+	mu     sync.Mutex
+	stored []string
+}
+
+func (s *shop) host() string { return strings.TrimPrefix(s.URL, "http://") }
+
+// took returns what has been stored since it was last asked.
+func (s *shop) took() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer func() { s.stored = nil }()
+	return strings.Join(s.stored, "\n")
+}
+
+var pages = map[string]string{
+	"/login": `<form method=post><label>Password <input type=password name=password></label><label>Code <input name=code></label><button>Sign in</button></form>`,
+	"/": `<h1>Customers</h1><table><tr><th>Name<th>Contact<th>Actions
+		<tr><td>Ann Leeds<td>Ann "Lee" >> O'Hara<td><a href=/order?for=1>New order</a><tr><td>Bo Hart<td>Ida<td><a href=/order?for=2>New order</a>
+		<tr><td>Ann "Lee" >> O'Hara<td>Osei<td><a href=/order?for=3>New order</a><tr><td>Ann "Lee" >> O'Hara II<td>Mira<td><a href=/order?for=4>New order</a></table>`,
+	"/order": `<h1>Order</h1><dl><dt>Quote<dd>Q-77</dl><form method=post enctype=multipart/form-data onsubmit="return confirm('Sure?')">
+		<label>Quote number * <input name=quote></label><label>Due <input name=due placeholder=DD/MM/YYYY></label><label>Price <input name=price></label>
+		<label>Remark <input name=remark value=none></label><label><input type=checkbox name=gift checked> Gift wrap</label>
+		<fieldset><legend>Speed</legend><label><input type=radio name=speed value=1> Express Plus</label><label><input type=radio name=speed value=2> Express</label></fieldset>
+		<label>Tags <select name=tags multiple><option selected>old<option>red<option>big<option>new</select></label>
+		<div id=lines><p><input name=sku aria-label="SKU 1"><input name=count aria-label="Count 1"></div>
+		<button type=button onclick="lines.append(lines.lastChild.cloneNode(true)); for (const el of lines.lastChild.children) { el.value = ''; el.ariaLabel = el.ariaLabel.replace(/\d+/, lines.children.length) }">Add line</button>
+		<label>Scan <input type=file name=scan></label><input type=hidden name=depot><input type=hidden name=holder><input type=hidden name=bin>
+		<button type=button onclick="window.open('/depots')">Choose depot</button><iframe title=Card src=/card height=60></iframe>
+		<p id=crate draggable=true>Crate</p><p id=dock ondragover="event.preventDefault()" ondrop="document.forms[0].bin.value = 'dock'">Dock</p>
+		<style>#menu button { display: none } #menu:hover button { display: inline }</style><div id=menu><span>More</span> <button>Save</button></div></form>`,
+	"/depots": `<label>Depot <select id=depot><option>Bilbao<option>Cork</select></label><button onclick="opener.document.forms[0].depot.value = depot.value; window.close()">Use</button>`,
+	"/card":   `<label>Holder <input oninput="parent.document.forms[0].holder.value = this.value"></label>`,
+	"/done":   `<p role=status>Order R-12 was saved</p><dl><dt>Total<dd>1.204,50 €</dl><a href=/receipt>Receipt</a> <a href=/invoices>Invoices</a>`,
+	"/parts": `<div id=view style="height:300px;overflow:auto"><div id=rows style="position:relative;height:1500px"></div></div><script>
+		(view.onscroll = () => { const first = Math.floor(view.scrollTop / 30); rows.innerHTML = [...Array(50).keys()].slice(first, first + 12)
+			.map((i) => '<div class=part style="position:absolute;top:' + i * 30 + 'px"><b>P-' + i + '</b> <a href="/part?n=' + i + '">Open</a></div>').join('') })()</script>`,
+	"/note": `<form method=post><label>Your note <input name=note></label><button>Save</button></form>`,
+}
+
+func newShop(t *testing.T) *shop {
+	s := new(shop)
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		page, next := s.answer(w, r)
+		if next != "" {
+			http.Redirect(w, r, next, http.StatusSeeOther)
+			return
+		}
+		_, _ = io.WriteString(w, page)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *shop) answer(w http.ResponseWriter, r *http.Request) (page, next string) {
+	_, signedOut := r.Cookie("in")
+	switch route := r.Method + " " + r.URL.Path; {
+	case route == "POST /login":
+		for _, late := range []time.Duration{0, 30 * time.Second, time.Minute} {
+			if r.FormValue("password") == password && r.FormValue("code") == must(secrets.TOTP(seed, time.Now().Add(-late))) {
+				http.SetCookie(w, &http.Cookie{Name: "in", Value: "yes"})
+			}
+		}
+		return "", "/"
+	case route == "POST /note" && r.FormValue("note") == "too long":
+		return `<p role=alert>The note could not be saved</p>` + pages["/note"], ""
+	case route == "POST /note":
+		s.stored = append(s.stored, r.FormValue("note"))
+		return `<p role=status>The note “` + html.EscapeString(r.FormValue("note")) + `” is saved</p>`, ""
+	case signedOut != nil && route != "GET /login" && route != "GET /note":
+		return "", "/login"
+	case route == "POST /order":
+		file, header, err := r.FormFile("scan")
+		if err != nil {
+			return err.Error(), ""
+		}
+		s.stored = append(s.stored, fmt.Sprintf("%v %s %s", r.Form, header.Filename, must(io.ReadAll(file))))
+		return "", "/done"
+	case route == "GET /receipt":
+		w.Header().Set("Content-Disposition", `attachment; filename="receipt.csv"`)
+		return "a,b\n", ""
+	case route == "GET /part":
+		return "<h1>Part " + html.EscapeString(r.FormValue("n")) + "</h1>", ""
+	case route == "GET /invoices":
+		at, _ := strconv.Atoi(r.FormValue("page"))
+		page = fmt.Sprintf(`<table><thead><tr><th colspan=2>Number<th>Due ▲<tbody><tr><td><td><a href=/i/%d>No. %[1]d</a><td>%[1]d March 2031</table>`, at+1)
+		if at < 2 {
+			page += fmt.Sprintf(`<a href="?page=%d">Next</a>`, at+1)
+		}
+		return page + ` <a href=/parts>Parts</a>`, ""
+	}
+	return pages[r.URL.Path], ""
+}
