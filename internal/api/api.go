@@ -2,9 +2,9 @@
 // results to replies, and holds no rules.
 //
 // [New] returns the handler and [Serve] runs it. Every route but the health
-// check, the OpenAPI file and the console's sign-in needs a token, or the cookie
-// that stands for one. Every failure is JSON with a status, whether anything
-// was written, and a message.
+// check, the OpenAPI file, the public keys, a proof link and the console's sign-in
+// needs a token, or the cookie that stands for one. Every failure but a proof
+// link's is JSON with a status, whether anything was written, and a message.
 package api
 
 import (
@@ -128,6 +128,7 @@ func (s *server) routes() {
 	s.approvalRoutes()
 	s.settleRoutes()
 	s.receiptRoutes()
+	s.proofRoutes()
 	s.canaryRoutes()
 	s.recordRoutes()
 	s.importRoutes()
@@ -203,14 +204,14 @@ var public = map[string]bool{"/healthz": true, "/openapi.json": true, sessionPat
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	if console.Serves(r) {
+	if console.Serves(r) && !isProof(r.URL.Path) {
 		console.Handler.ServeHTTP(w, r)
 		return
 	}
 	// A reply may hold what a site sent, which must never run in the console's origin.
 	w.Header().Set("Content-Security-Policy", "sandbox")
 	who := caller{base: cmp.Or(s.PublicURL, "http://"+r.Host)}
-	if !public[r.URL.Path] && !isForVisitors(r.URL.Path) {
+	if !public[r.URL.Path] && !isForVisitors(r.URL.Path) && !isProof(r.URL.Path) {
 		var err error
 		if who.Principal, err = s.authenticate(r); err != nil {
 			s.failureOf(r.Context(), err).write(w)

@@ -31,13 +31,13 @@ func TestEveryRouteNeedsAToken(t *testing.T) {
 		if strings.HasSuffix(route, sessionPath) {
 			continue // see TestSignIn
 		}
-		if _, path, _ := strings.Cut(route, " "); isForVisitors(path) {
+		if _, path, _ := strings.Cut(route, " "); isForVisitors(path) || isProof(path) {
 			continue
 		}
 		route = regexp.MustCompile(`\{\w+\}`).ReplaceAllString(route, "x")
 		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Basic " + testToken, testToken} {
 			e := exchange{route: route, header: texts("Authorization", authorization), code: 401, has: texts("Www-Authenticate: Bearer")}
-			if route == "GET /healthz" || route == "GET /openapi.json" {
+			if route == "GET /healthz" || route == "GET /openapi.json" || route == "GET "+keysPath || route == "GET "+keyFilePath {
 				e.code, e.has = 200, nil
 			}
 			f.check(t, e)

@@ -40,6 +40,7 @@ type App struct {
 	waiting   waitingState
 	secrets   secretState
 	demo      demoState
+	proofs    proofState
 	gateway   gatewayState
 	limits    limitState
 	telemetry telemetryState

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -120,16 +119,12 @@ func (a *App) start(ctx context.Context, c call, first *store.Keyed) (run.Answer
 	if c.Rehearse {
 		r.Kind, c.Key = run.Rehearsal, ""
 	}
-	canonical, err := json.Marshal([]any{c.Account, c.values})
-	if err != nil {
-		return run.Answer{}, err
-	}
 	a.situate(ctx, &c)
-	digest, verdict := a.box.Digest(canonical), a.judge(ctx, c)
+	digest, verdict := a.inputsDigest(c.Account, c.values), a.judge(ctx, c)
 
 	// An error from here on is no answer, as an earlier run with the key may have written.
 	release := func() {}
-	var refusal error
+	var refusal, err error
 	if first == nil {
 		if refusal = checkResultWebhook(c.Webhook); refusal != nil {
 			return run.Failed(a.refusedIfBlocked(c, refusal)), nil

@@ -87,7 +87,7 @@ func (c *cli) root() *cobra.Command {
 		c.approvalsCommand(), c.policyCommand(), c.settleCommand(), c.keyCommand(), c.canaryCommand(), c.repairsCommand(),
 		c.memberCommand(), c.tokenCommand(), c.whoamiCommand(), c.auditCommand(),
 		c.recordCommand(), c.importCommand(), c.exportCommand(), c.batchCommand(), c.scheduleCommand(), c.cancelCommand(), c.notifyCommand(),
-		c.receiptCommand(), c.verifyCommand(), c.signingKeyCommand(),
+		c.receiptCommand(), c.verifyCommand(), c.signingKeyCommand(), c.proofCommand(),
 		c.mcpCommand(), c.browserCommand(), c.visitorsCommand(),
 		c.exploreCommand(), c.doCommand(), c.keepCommand(), c.evalCommand(),
 		c.testCommand(),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/app"
 	"github.com/clickwright/clickwright/internal/demo"
+	"github.com/clickwright/clickwright/internal/prove/proof"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -41,6 +42,7 @@ type tour struct {
 	Calls    []run.Answer `json:"calls"`
 	Canary   *app.Checkup `json:"canary,omitempty"`
 	Curl     string       `json:"curl"`
+	Proof    string       `json:"proof"`
 }
 
 func (t *tour) give(ctx context.Context) (err error) {
@@ -80,7 +82,25 @@ func (t *tour) give(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := t.share(ctx); err != nil {
+		return err
+	}
 	return t.invite(write)
+}
+
+// share makes a proof link of the last call.
+func (t *tour) share(ctx context.Context) error {
+	body, err := json.Marshal(app.ProofRequest{
+		Kind: proof.OfRun, Subject: t.Calls[len(t.Calls)-1].RunID, Show: []string{proof.People, proof.Site, proof.Inputs, proof.Outputs, proof.Steps},
+		Title: "An invoice was submitted to Harborline", ExpiresIn: "1d",
+		Note: "This is the demo's last call. Accept it below, keep the file, and check that with clickwright verify.",
+	})
+	if err != nil {
+		return err
+	}
+	link, err := fetch[app.ProofLink](ctx, t.server, http.MethodPost, proofsRoute, body)
+	t.Proof = link.URL
+	return err
 }
 
 func (t *tour) teach(ctx context.Context, lesson string, watch func(run.Event)) (app.Taught, error) {
@@ -156,6 +176,7 @@ func (t *tour) invite(write app.Taught) error {
 	}
 	t.say.linef("  %v %v\n  %v show %v\n", program(), command, program(), write.ID)
 	t.say.consoleLink(t.Console)
+	t.say.linef("A signed proof of the last call, which opens with no token: %v", styled{strong, t.Proof})
 	t.say.linef("See the invoices at %v: sign in as %v with %v.", styled{strong, t.Portal}, t.Username, t.Password)
 	t.say.linef("The data is in %v. Press Ctrl-C to stop.", t.Data)
 	return nil

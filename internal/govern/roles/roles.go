@@ -42,7 +42,7 @@ func Check(p run.Principal, action run.Action, id string) error {
 	case p.PushesOnly():
 		return CheckEntry(p)
 	case action == run.MayApprove && p.Agent:
-		return refuse("%s is an agent, and only a person may approve or settle: ask an approver", p.Name)
+		return refuse("%s is an agent, and only a person may approve, settle or share: ask an approver", p.Name)
 	case !Has(p.Role, action):
 		holders := slices.DeleteFunc(slices.Clone(All), func(role run.Role) bool { return !Has(role, action) })
 		return refuse("%s has the role %s, and to %s takes the role %s: ask an administrator", p.Name, p.Role, action, List(holders, " or "))

@@ -26,8 +26,6 @@ type Page struct {
 	Code    string
 	Preview bool
 	KeyID   string
-	// Accepted is the number of the reader's own acceptance.
-	Accepted int
 	// Problem is why the page cannot be shown, or why Typed was not taken.
 	Problem string
 	Typed   Acceptance
