@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/prove/chain"
@@ -151,7 +152,9 @@ func (a *App) submittable(ctx context.Context, scope run.Scope, g *chain.Graph, 
 	if item.Approved == nil { // a retired version still sets the bar
 		return nil, nil
 	}
-	findings, err := rules.Weakened([]byte(item.Approved.Code), []byte(draft.Code))
+	// A title whose marker has followed the case is the same title.
+	marked := strings.NewReplacer(item.Approved.Case.Marker(), draft.Case.Marker())
+	findings, err := rules.Weakened([]byte(marked.Replace(item.Approved.Code)), []byte(marked.Replace(draft.Code)))
 	if err != nil || len(findings) == 0 {
 		return nil, err
 	}

@@ -102,7 +102,7 @@ const (
 )
 
 func spec(checks ...string) string {
-	return "import { test, expect } from '@playwright/test';\ntest('orders', async ({ page }) => {\n  await page.goto('/');\n  " + strings.Join(checks, "\n  ") + "\n});\n"
+	return "import { test, expect } from '@playwright/test';\ntest('orders [cw:TC-1@1]', async ({ page }) => {\n  await page.goto('/');\n  " + strings.Join(checks, "\n  ") + "\n});\n"
 }
 
 const (
@@ -226,6 +226,7 @@ func TestAutomationIsProvenAndNotWeakened(t *testing.T) {
 	m.agree("{key: REQ-1, text: It takes paid orders.}", "{key: TC-1, title: An order, verifies: REQ-1}")
 	m.says(submitting("AUT-1", weak), "proves less than AUT-1@1")
 
+	ok(0, submitting("AUT-1", strings.Replace(strict, "TC-1@1", "TC-1@2", 1)))
 	item = m.submit(m.ann, automation("AUT-1", strict))
 	m.refused(m.bob, item, "last passed before its case or a requirement changed")
 	m.ran(m.ann.Scope, strict, shop, run.OK)
