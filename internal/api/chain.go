@@ -85,6 +85,8 @@ func (s *server) chainRoutes() {
 	s.rulingRoute("discard-draft", "discard", "Drop a draft", decide.DiscardDraft)
 	s.rulingRoute("retire-item", "retire", "Take one out of force, and keep its history", decide.Retire)
 
+	s.chainRunRoutes()
+
 	route(s, operation("get-coverage", "GET /api/coverage", "Follow each requirement to its last results"),
 		func(ctx context.Context, who caller, in *coverageInput) (*reply[chain.Coverage], error) {
 			return replyWith(s.app.Coverage(ctx, who.Principal, chain.Filter{Status: in.State, Search: in.Search, Offset: in.Offset, Limit: in.Limit}))

@@ -11,6 +11,11 @@ func init() {
 	}
 	rules["POST /api/chain"], rules["POST /api/chain/{key}/submit"] = teaching, teaching
 	rules["POST /api/chain/{key}/discard"] = rule{roles: teaching.roles, actions: teaching.actions, people: true, scoped: true}
+	for _, verb := range []string{"cases", "automate", "run"} {
+		rules["POST /api/chain/{key}/"+verb] = teaching
+	}
+	analysing := rule{roles: []run.Role{run.Administrator, run.Teacher, run.Approver}, actions: []run.Action{run.MayTeach, run.MayApprove}, scoped: true}
+	rules["POST /api/chain/{key}/review"], rules["POST /api/runs/{id}/explain"] = analysing, analysing
 	for _, verb := range []string{"approve", "send-back", "retire"} {
 		rules["POST /api/chain/{key}/"+verb] = approving
 	}

@@ -25,7 +25,15 @@ func (a *App) testOfRun(ctx context.Context, p run.Principal, id string) (chain.
 		return chain.Content{}, run.Fail(run.Invalid, "the run %s has not run a test", r.ID)
 	}
 	code, err := a.Artifact(ctx, p, r.ID, run.TestFile)
-	return chain.Content{Code: string(code), URL: r.Answer.Test.URL, Account: r.Account, MaxWrites: &r.Answer.Test.Writes}, err
+	return chain.Content{Code: string(code), URL: r.Answer.Test.URL, Account: a.ifStored(ctx, p.Scope, r.Account), MaxWrites: &r.Answer.Test.Writes}, err
+}
+
+// ifStored returns the name of a run's account, or nothing for a run that had none and went by its host.
+func (a *App) ifStored(ctx context.Context, scope run.Scope, account string) string {
+	if _, err := a.store.Account(ctx, scope, account); errors.Is(err, ErrNotFound) {
+		return ""
+	}
+	return account
 }
 
 // proofOf returns the run that proves a draft of automation, or why there is none. Other drafts need none.

@@ -113,7 +113,7 @@ func (a *App) RunAnswer(ctx context.Context, p run.Principal, id string, wait ti
 // actionOf returns what it takes to start a run of that kind.
 func actionOf(kind run.Kind) run.Action {
 	switch kind {
-	case run.Teach, run.Explore, run.Task, run.Script, run.Session, run.Test:
+	case run.Teach, run.Explore, run.Task, run.Script, run.Session, run.Test, run.Analyse:
 		return run.MayTeach
 	case run.Rehearsal, run.Canary, run.Repair:
 		return run.MayRehearse

@@ -28,9 +28,9 @@ func (c *cli) chainCommands() []*cobra.Command {
 		}, more...)...)
 	}
 	return []*cobra.Command{
-		kind(chain.Requirement, "Draft, review and approve what the application must do"),
-		kind(chain.Case, "Draft, review and approve the test cases of requirements"),
-		kind(chain.Automation, "Draft, prove and approve the Playwright test of a case"),
+		kind(chain.Requirement, "Draft, review and approve what the application must do", c.reviewCommand()),
+		kind(chain.Case, "Draft, review and approve the test cases of requirements", c.generateCasesCommand()),
+		kind(chain.Automation, "Draft, prove and approve the Playwright test of a case", c.generateAutomationCommand(), c.runAutomationCommand()),
 		c.coverageCommand(), c.failuresCommand(),
 	}
 }

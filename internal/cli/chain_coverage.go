@@ -103,6 +103,7 @@ func (c *cli) failuresCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().IntVar(&limit, "limit", 20, "how many, up to 200")
+	command.AddCommand(c.explainCommand())
 	return command
 }
 

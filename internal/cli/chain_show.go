@@ -156,7 +156,7 @@ func numbered(texts []string) (lines []string) {
 // field prints texts beside a name, with each line indented, so that none can pass for another field.
 func (p *printer) field(name string, texts ...string) {
 	for line := range strings.Lines(strings.Join(texts, "\n")) {
-		p.linef("  %v%v", styled{faint, fmt.Sprintf("%-11s", name)}, strings.TrimRight(line, "\r\n"))
+		p.linef("  %v%v", styled{faint, fmt.Sprintf("%-12s", name)}, strings.TrimRight(line, "\r\n"))
 		name = ""
 	}
 }

@@ -112,7 +112,7 @@ func checkEvalFlags(f evalFlags) error {
 }
 
 func (c *cli) evalTasks(ctx context.Context, f evalFlags) ([]eval.Task, error) {
-	tasks := eval.Fixed()
+	tasks := append(eval.Fixed(), eval.Quizzes()...)
 	if f.tasks != "" {
 		file, err := c.read(ctx, f.tasks)
 		if err != nil {

@@ -32,18 +32,7 @@ func (c *cli) testRunCommand() *cobra.Command {
 				return err
 			}
 			return c.connected(func(ctx context.Context, server *client, _ []string) error {
-				ended, err := c.perform(ctx, server, testPlay(request))
-				if err != nil {
-					return err
-				}
-				if c.json {
-					c.out.json(ended.Answer)
-				} else {
-					c.out.tests(args[0], ended.Test)
-					c.showAnswer(ended.Answer)
-					c.out.account(ended.Answer)
-				}
-				return exitWith(ended.Answer)
+				return c.runTest(ctx, server, args[0], testPlay(request))
 			})(command, args)
 		},
 	}
@@ -54,6 +43,22 @@ func (c *cli) testRunCommand() *cobra.Command {
 	flags.StringVar(&request.Account, "account", "", "whose secrets it may read (default the one whose hosts match)")
 	completeFlag(command, "account", c.completing(completeAccounts))
 	return command
+}
+
+// runTest plays a test, and shows how it went. file is what its lines are said to be of.
+func (c *cli) runTest(ctx context.Context, server *client, file string, p play) error {
+	ended, err := c.perform(ctx, server, p)
+	if err != nil {
+		return err
+	}
+	if c.json {
+		c.out.json(ended.Answer)
+	} else {
+		c.out.tests(file, ended.Test)
+		c.showAnswer(ended.Answer)
+		c.out.account(ended.Answer)
+	}
+	return exitWith(ended.Answer)
 }
 
 func testPlay(request app.TestRun) play {

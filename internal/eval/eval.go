@@ -1,7 +1,7 @@
 // Package eval measures the agent: it runs tasks, grades them, and compares the outcome with a baseline.
 //
-// The [Fixed] tasks are on the demo portal, and are graded by that portal's own records. Those of an outside list
-// have only a model's opinion to go by.
+// The [Fixed] tasks are on the demo portal, and are graded by that portal's own records. The [Quizzes] are graded
+// by their labels. Those of an outside list have only a model's opinion to go by.
 package eval
 
 import (
@@ -25,6 +25,8 @@ type Task struct {
 	Goal string `json:"goal"`
 	// exam is nil for an outside task.
 	exam *exam
+	// quiz is set for one that asks a model alone.
+	quiz quiz
 }
 
 // Options are the settings of one evaluation.
@@ -77,6 +79,9 @@ func Run(ctx context.Context, tasks []Task, options Options) (*Report, error) {
 }
 
 func (o Options) measure(ctx context.Context, task Task, judging model.Model) (result Result, err error) {
+	if task.quiz != nil {
+		return o.sit(ctx, task)
+	}
 	dir, err := os.MkdirTemp(o.Keep, fmt.Sprintf("eval-%.60s-", connector.Slug(task.ID)))
 	if err != nil {
 		return result, err

@@ -55,6 +55,7 @@ type Answer struct {
 	Healed       bool           `json:"healed,omitempty" doc:"The connector was repaired on the way, and version is the repaired one."`
 	Lane         Lane           `json:"lane,omitempty"`
 	Usage        *Usage         `json:"usage,omitempty" doc:"Absent where no model was asked."`
+	Analysis     *Analysis      `json:"analysis,omitempty" doc:"What a model made of a requirement, a case or a failure."`
 	Report       *Report        `json:"report,omitempty" doc:"What an agent or a script did."`
 	Test         *Trial         `json:"test,omitempty" doc:"What the run of a Playwright test showed."`
 	Authoring    *Authoring     `json:"authoring,omitempty" doc:"How a model came to that test."`
