@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,16 +98,30 @@ func (o *outing) trial(ctx context.Context, code string, writes int, limits runn
 	if err := o.app.Audit(ctx, o.p, "test.running", "", detail, nil); err != nil {
 		return nil, err
 	}
-	mark, earlier := o.marker(0), len(o.called)
+	mark, earlier, rejected := o.marker(0), len(o.called), s.account.Rejected
 	setting.Redactor, setting.Mark = o.redactor(), func(ctx context.Context, step string, shown *run.Request) error {
 		return mark(ctx, strconv.Itoa(earlier)+"."+step, shown)
 	}
 	result, err := runner.Run(ctx, setting)
 	o.keepTrial(&result, s, setting.Secrets[lane.TOTP])
-	if refused := s.basicFailure(cmp.Or(err, error(run.Fail(run.Refused, "")))); run.StatusOf(refused) == run.SignIn && !result.Trial.Passed {
-		err = refused
+	if !result.Trial.Passed {
+		result.Trial.Notes = append(result.Trial.Notes, unsetSecrets(code, setting.Secrets, s.account)...)
+	}
+	if err = s.basicFailure(err); err == nil && s.account.Rejected != rejected {
+		err = lane.Rejection(s.account)
 	}
 	return &result.Trial, err
+}
+
+func unsetSecrets(code string, given map[string]string, account *lane.Account) (notes []string) {
+	unset := runner.Reads(code)
+	for name := range given {
+		unset = slices.DeleteFunc(unset, func(variable string) bool { return variable == runner.SecretVariable(name) })
+	}
+	for _, variable := range unset {
+		notes = append(notes, fmt.Sprintf("%s was not set, as the account %s has no such secret: see clickwright account set --help.", variable, account.Name))
+	}
+	return notes
 }
 
 func (o *outing) testRules(account *lane.Account) rules.Options {
@@ -136,7 +151,7 @@ func (o *outing) vetTest(code string, account *lane.Account) error {
 func (o *outing) testSecrets(ctx context.Context, code string, s *seat) (map[string]string, error) {
 	given := map[string]string{}
 	for name, value := range s.account.Secrets {
-		if runner.Reads(code, name) {
+		if slices.Contains(runner.Reads(code), runner.SecretVariable(name)) {
 			given[name] = value
 		}
 	}
@@ -211,7 +226,7 @@ func (o *outing) trialAnswer(trial *run.Trial, err error) run.Answer {
 		answer.Wrote, answer.RetryAfter = run.Yes, 0
 		if errors.Is(err, context.Canceled) {
 			answer.Status, answer.Message = run.Refused, "The run was cancelled."
-		} else if answer.Status.Outcome().HTTP >= 429 { // clients retry those
+		} else if answer.Status.Outcome().HTTP >= http.StatusTooManyRequests { // clients retry those
 			answer.Status, answer.Message = run.Refused, err.Error()
 		}
 		answer.Message = strings.TrimSuffix(answer.Message, ".") + ". It had written by then, and would write again in another run."

@@ -90,7 +90,7 @@ func (g *gate) before(tab *browser.Tab, method string, params map[string]json.Ra
 	switch {
 	case note == "failed":
 		g.picture(p.ID, &scene{page: p.Page, snapshot: p.Snapshot})
-	case note == "act" && p.Call == "script":
+	case note == "act" && (p.Call == "script" || p.Call == "dispatchEvent"):
 		// Which context the script is for is not known yet.
 		for _, d := range g.openDesks() {
 			d.begin("", nil)

@@ -50,7 +50,6 @@ var pages = map[string]string{
 		<form method=post action=/moved target=_blank><button>Publish</button></form>
 		<button onclick="out.textContent = confirm('Sure?')">Ask</button>
 		<button onclick="for (const _ of [1, 2]) fetch('/twice', {method: 'POST'}).then(() => out.textContent = 'voted', () => {})">Vote</button>
-		<button onclick="fetch('/lost', {method: 'POST'})">Lose</button>
 		<output id=out></output><iframe src=OTHER/help></iframe>`,
 	"/help": `<h1>Help</h1>`,
 	"/chat": `<button onclick="socket.send('hello everybody')">Send</button><output id=out></output>

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,9 +100,11 @@ func SecretVariable(name string) string {
 	return "CLICKWRIGHT_SECRET_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 }
 
-// Reads reports whether the code names the variable of that secret.
-func Reads(code, secret string) bool {
-	return regexp.MustCompile(regexp.QuoteMeta(SecretVariable(secret)) + `\b`).MatchString(code)
+var secretVariable = regexp.MustCompile(`\bCLICKWRIGHT_SECRET_\w+`)
+
+// Reads returns the variables of secrets that the code names.
+func Reads(code string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(secretVariable.FindAllString(code, -1))))
 }
 
 // Run runs the tests once. A test that fails is no error: the error is why the run was stopped, and the result beside it has all that came before.
@@ -167,8 +170,8 @@ func play(ctx context.Context, setting *Setting, compiled []byte, result *Result
 	var r report
 	if err := r.read(p.report, setting.Tell); err != nil {
 		g.stop(err)
-		p.stop()
 	}
+	_, _ = io.Copy(io.Discard, p.report) // a runner that could not write would never stop its workers
 	ended := p.cmd.Wait()
 	err = g.finish()
 	switch {

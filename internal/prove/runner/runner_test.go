@@ -48,7 +48,7 @@ func TestOnlyAPassIsAPass(t *testing.T) {
 	has(t, fmt.Sprint(trial.Tests[0]), run.TestFailed, "without an assertion")
 	has(t, trial.Tests[1].Outcome, run.TestSkipped)
 	failed := trial.Tests[2]
-	if failed.Title != "notes › has the wrong heading" || failed.Outcome != run.TestFailed || failed.Line != 16 || failed.Assertions != 1 {
+	if failed.Title != "notes › has the wrong heading" || failed.Outcome != run.TestFailed || failed.Line != 17 || failed.Assertions != 1 {
 		t.Errorf("got %+v", failed)
 	}
 	has(t, failed.Step, "Read the heading › ", "toHaveText")
@@ -86,7 +86,7 @@ func TestWhatHaltsARun(t *testing.T) {
 			}
 			has(t, err.Error(), tc.said)
 			s.took(t, tc.took...)
-			if fate := result.Writes[len(tc.took)-1+map[record.Fate]int{record.Unsent: 1}[tc.last]].Fate; fate != tc.last || result.Trial.Tests[0].Line < 4 {
+			if fate := result.Writes[len(result.Writes)-1].Fate; fate != tc.last || result.Trial.Tests[0].Line < 4 {
 				t.Errorf("the write was %s, in %+v", fate, result.Trial.Tests)
 			}
 		})

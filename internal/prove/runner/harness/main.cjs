@@ -72,7 +72,10 @@ const reporter = {
   onBegin: (...given) => {
     // A reporter of this version is given the suite alone.
     const suite = /** @type {import('@playwright/test/reporter').Suite} */ (given.at(-1));
-    for (const test of suite.allTests()) report({ kind: 'planned', id: test.id, title: test.titlePath().slice(3).join(' › '), line: lineOf(test.location) });
+    for (const test of suite.allTests()) {
+      Object.assign(test, { retries: 0, _retries: [] }); // whatever the file asks for
+      report({ kind: 'planned', id: test.id, title: test.titlePath().slice(3).join(' › '), line: lineOf(test.location) });
+    }
   },
   onStepBegin: (test, _, step) => {
     if (step.category !== 'hook' && step.category !== 'fixture' && lineOf(step.location)) {

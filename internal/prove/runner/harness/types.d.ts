@@ -25,10 +25,21 @@ export interface TestInfo extends test.TestInfo {
   _onDidFinishTestFunctionCallbacks: Set<() => Promise<void>>;
 }
 
+export interface Params {
+  value?: string;
+  text?: string;
+  url?: string;
+  method?: string;
+  postData?: unknown;
+  headers?: { name: string; value: string }[];
+  body?: string;
+  fetchResponseUid?: string;
+}
+
 export interface Playwright {
   chromium: test.BrowserType;
-  _connection: { toImpl(browser: test.Browser): { _isBrowserCollocatedWithServer: boolean } };
-  _instrumentation: {
-    addListener(listener: { onApiCallBegin(zone: unknown, call: { method: string; params?: { value?: string; text?: string } }): void }): void;
+  _connection: {
+    toImpl(browser: test.Browser): { _isBrowserCollocatedWithServer: boolean };
+    sendMessageToServer(owner: unknown, method: string, params: Params | undefined, options: unknown): Promise<unknown>;
   };
 }

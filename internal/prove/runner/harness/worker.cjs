@@ -32,8 +32,15 @@ const openLine = () => new Promise((resolve, reject) => {
 
 // These calls act through a script, at a moment that only its text shows: they may first wait long for their element.
 /** @type {Record<string, string>} */
-const marks = { fill: '.fill(', selectOption: '.selectOptions(', setInputFiles: '.setInputFiles(' };
-const scripted = /^(evaluateExpression|evalOnSelector|dispatchEvent|addScriptTag|setContent|drop)/;
+const marks = { fill: '.fill(', selectOption: '.selectOptions(', setInputFiles: '.setInputFiles(', dispatchEvent: '.dispatchEvent(' };
+const scripted = /^(evaluateExpression|evalOnSelector|waitForFunction|addScriptTag|setContent|drop)/;
+const typing = /^(type|keyboardType|keyboardInsertText)$/;
+
+/** Whether a call lets the test put its own requests among those that a page sends as it opens.
+ * @param {string} method @param {import('./types').Params} params */
+const plants = (method, { url, method: verb, postData, headers = [], body, fetchResponseUid }) => method === 'addInitScript'
+  || (method === 'continue' && Boolean(url ?? verb ?? postData))
+  || (method === 'fulfill' && Boolean(body || fetchResponseUid) && !headers.some(({ name, value }) => /^content-type$/i.test(name) && value.includes('json')));
 
 /** @param {import('./types').Playwright} playwright */
 async function lendBrowser(playwright) {
@@ -89,20 +96,21 @@ async function lendBrowser(playwright) {
   }
   const watched = new WeakSet();
   const { currentTestInfo } = require(path.join(setting.modules, 'playwright', 'lib', 'globals'));
-  playwright._instrumentation.addListener({
-    onApiCallBegin(_, { method, params }) {
-      const info = currentTestInfo();
-      if (info && !watched.has(info)) {
-        watched.add(info);
-        info._onDidFinishTestFunctionCallbacks.add(() => showFailure(info));
-      }
-      const mark = marks[method];
-      if (mark) pending = { mark, call: method, text: params?.value ?? '' };
-      else if (/^(type|keyboardType|keyboardInsertText)$/.test(method)) void note('typing', { text: params?.text ?? '' });
-      else if (method === 'addInitScript') void note('planted', {});
-      else if (scripted.test(method)) void note('act', { call: 'script' });
-    },
-  });
+  // Every call passes here, also those that another is made of, as a locator's evaluate is.
+  const send = Object.getPrototypeOf(playwright._connection).sendMessageToServer;
+  playwright._connection.sendMessageToServer = function (owner, method, params, options) {
+    const info = currentTestInfo();
+    if (info && !watched.has(info)) {
+      watched.add(info);
+      info._onDidFinishTestFunctionCallbacks.add(() => showFailure(info));
+    }
+    const mark = marks[method];
+    if (mark) pending = { mark, call: method, text: params?.value ?? '' };
+    else if (typing.test(method)) void note('typing', { text: params?.text ?? '' });
+    else if (scripted.test(method)) void note('act', { call: 'script' });
+    else if (plants(method, params ?? {})) void note('planted', {});
+    return send.call(this, owner, method, params, options);
+  };
   return browser;
 }
 

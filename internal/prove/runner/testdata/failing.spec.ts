@@ -8,6 +8,7 @@ test('checks nothing', () => console.log(forged, process.env.CLICKWRIGHT_SECRET_
 test('is skipped', () => test.skip());
 
 test.describe('notes', () => {
+  test.describe.configure({ retries: 2 });
   test('has the wrong heading', async ({ page }) => {
     await page.goto('/home');
     await page.getByLabel('Note').fill(process.env.CLICKWRIGHT_SECRET_PASSWORD ?? '');

@@ -49,6 +49,7 @@ test('writes', async ({ page, request }) => {
   await page.goto('/home');
   await page.getByRole('link', { name: 'Delete' }).click();
   await expect(page.getByRole('status')).toHaveText('Done');
-  await page.evaluate(() => fetch('/api/notes', { method: 'POST' }));
+  await page.goto('/help');
+  await page.locator('body').evaluate(() => fetch('/api/notes', { method: 'POST' }).then(() => true));
   await expect(await request.post('/moved', { data: { a: 1 } })).toBeOK();
 });
