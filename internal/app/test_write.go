@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -113,6 +114,7 @@ func (o *outing) tryOf(trial *run.Trial, err error) (*author.Try, error) {
 		try.Barred, said, err = err, []string{err.Error()}, nil
 	}
 	if failed := trial.Failure(); failed != nil {
+		o.j.tell(run.Noted, "", fmt.Sprintf("%.400s", cmp.Or(try.Barred, errors.New(whyFailed(trial)))))
 		try.Line, try.Page = failed.Line, strings.TrimSpace(failed.Page+"\n"+failed.Snapshot)
 		said = append(said, fmt.Sprintf("At line %d, in the step %q:", failed.Line, failed.Step), failed.Error)
 	}
@@ -131,7 +133,9 @@ func (o *outing) writtenAnswer(written author.Result, last *run.Trial, err error
 	answer := o.trialAnswer(last, err)
 	answer.Expected, answer.Seen = cmp.Or(written.Expected, answer.Expected), cmp.Or(written.Seen, answer.Seen)
 	if answer.Status == run.OK {
-		answer.Message = "The test passed."
+		if answer.Message = "The test passed."; written.Writes > last.Writes {
+			o.report.Notes = append(o.report.Notes, "An earlier try had written, and the pass may rest on what that left. To be sure, run the test on fresh data.")
+		}
 	} else if written.Verdict == run.Proven {
 		written.Verdict = run.Unfinished
 	}

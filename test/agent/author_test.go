@@ -91,10 +91,14 @@ func (w *world) ownApp() *httptest.Server {
 
 func TestAnAgentIsToldThatTheApplicationIsWrong(t *testing.T) {
 	w := newWorld(t)
-	w.fixed("GET /{$}", "<p role=status>Total 41</p>")
+	w.fixed("GET /{$}", field("Code", "code")+"<p role=status>Total 41</p>")
 	server := w.ownApp()
+	w.account(map[string]string{"totp": seed})
 	total := func(n string) string {
-		return spec("the total", "await page.goto('/');\nexpect(await page.getByRole('status').textContent()).toBe('Total "+n+"');")
+		return spec("the total", `await page.goto('/');
+await page.getByLabel('Code').fill(await oneTimeCode(process.env.CLICKWRIGHT_SECRET_TOTP!));
+expect(await page.getByLabel('Code').inputValue()).toMatch(/^\d{6}$/);
+expect(await page.getByRole('status').textContent()).toBe('Total `+n+"');")
 	}
 	w.script.Add(offer(total("42")), covers, w.hearing(offer(total("41")), `Received: "Total 41"`),
 		w.hearing(turn(act{"finish", args{"application_wrong": true, "expected": "a total of 42", "seen": `"Total 41"`}}), "proves less"))
@@ -115,7 +119,8 @@ func TestAnAgentIsToldThatTheApplicationIsWrong(t *testing.T) {
 		call = &sdk.CallToolParams{Name: "run_wait", Arguments: args{"run_id": reply.RunID}}
 	}
 	w.ends(reply.Answer, run.Refused)
-	if reply.Authoring.Verdict != run.Faulted || reply.Test.Passed || reply.Expected != "a total of 42" || reply.Seen != `"Total 41"` || reply.Code != total("42") {
+	if reply.Authoring.Verdict != run.Faulted || reply.Test.Passed || reply.Expected != "a total of 42" || reply.Seen != `"Total 41"` ||
+		!strings.HasPrefix(reply.Code, total("42")) || digest(reply.Code) != reply.Test.SHA256 {
 		t.Errorf("it answered %s", asJSON(reply))
 	}
 }

@@ -108,10 +108,7 @@ func TestAVisitorGetsAProvenTestOfAPublicSite(t *testing.T) {
 	if test.Status != run.OK || test.Code != code || test.Answer.Usage != nil {
 		t.Fatalf("it ended as %s", asJSON(test))
 	}
-	statement := must(l.app.CheckReceipt(t.Context(), l.get("/"+test.Handle+"/receipt", 200)))
-	if !statement.Test.Passed || statement.Test.SHA256 != digest(code) {
-		t.Errorf("the receipt says %+v", statement.Test)
-	}
+	must(l.app.ImportReceipt(t.Context(), app.Local, app.ReceiptImport{Receipt: string(l.get("/"+test.Handle+"/receipt", 200)), Code: test.Code}))
 	visits, _ := l.log()
 	l.lacks(visits, "/private")
 

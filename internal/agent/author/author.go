@@ -136,7 +136,7 @@ func (d *desk) offer(ctx context.Context, args offerArgs) (tool.Result, error) {
 	if err != nil {
 		return result, err
 	}
-	try, err := d.runner(ctx, code, d.MaxWrites-d.result.Writes)
+	try, err := d.runner(ctx, v.code, d.MaxWrites-d.result.Writes)
 	if try != nil {
 		d.result.Tries, d.result.Writes, d.result.Corrected = d.result.Tries+1, d.result.Writes+try.Writes, d.corrected(v)
 		d.ran, d.last, d.needs = append(d.ran, v), *try, max(d.needs, try.Writes)
@@ -161,7 +161,7 @@ func (t Try) evidence() string {
 	if t.Page == "" {
 		return t.Error
 	}
-	return fmt.Sprintf("%.4000s\n\nThe page at the failure:\n%s", t.Error, t.Page)
+	return fmt.Sprintf("%.4000s\n\nThe page at the failure:\n%s", t.Error, browse.WithoutTokens(t.Page))
 }
 
 // afford returns why a test that makes so many writes cannot be run. The model's count can only raise what earlier tries have shown.

@@ -168,6 +168,8 @@ func TestWhatAModelMayNotWrite(t *testing.T) {
 		"setContent could change":    marked("await page.setContent('$42.00');"),
 		"route could change":         marked("await page.route('**', r => r.abort());"),
 		"environment is read only":   marked("expect(btoa(process.env.CLICKWRIGHT_SECRET_PASSWORD!)).toBe('');"),
+		"a seed only as in":          marked("await page.getByLabel('Code').fill(process.env.CLICKWRIGHT_SECRET_TOTP!);"),
+		"PASSWORD!), and a":          marked("await page.getByLabel('Code').fill(await oneTimeCode(process.env.CLICKWRIGHT_SECRET_TOTP!));") + "function oneTimeCode(seed) { return btoa(seed); }",
 		"placeholders are only":      marked("await page.getByLabel('Password').fill('{{password}}');"),
 		"(" + rules.Sleep + ")":      marked("await page.waitForTimeout(500);"),
 		"(" + rules.Credential + ")": marked("await page.getByLabel('Note').fill('Tr0ut-9x');"),

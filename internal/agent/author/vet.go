@@ -12,6 +12,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/agent/tool"
 	"github.com/clickwright/clickwright/internal/govern/redact"
+	"github.com/clickwright/clickwright/internal/prove/export"
 	"github.com/clickwright/clickwright/internal/prove/rules"
 )
 
@@ -32,13 +33,16 @@ func (d *desk) vet(ctx context.Context, code string) (version, tool.Result, erro
 	if err := d.suits(code); err != nil {
 		return version{}, tool.Result{}, fmt.Errorf("it was not run: %w", err)
 	}
+	if strings.Contains(code, "oneTimeCode") {
+		code += "\n" + export.OneTimeCode() + "\n"
+	}
 	found, err := rules.Check([]byte(code), d.Rules)
 	if err != nil || len(found) > 0 {
 		return version{}, listed(found, err), errors.New("it was not run, as it breaks the rules")
 	}
 	// Each version that ran is a floor for good, so neither small steps nor a fresh start lead below it.
 	for i, earlier := range d.ran {
-		if code == earlier.code {
+		if collapse(code) == collapse(earlier.code) {
 			return version{}, tool.Result{}, fmt.Errorf("it was not run: this is the code that failed in try %d, and a pass now would only show it to be flaky", i+1)
 		}
 		if found, err = rules.Weakened([]byte(earlier.floor), []byte(code)); err != nil || len(found) > 0 {
@@ -59,13 +63,17 @@ func listed(found []rules.Finding, err error) (result tool.Result) {
 	return result
 }
 
+const secret, asText = `process\.env\.CLICKWRIGHT_SECRET_`, `(!| as string| \?\? (''|""))?`
+
 var (
 	// staging matches the ways in which a test could make a page show what it looks for.
 	staging = regexp.MustCompile(`\b(route|routeFromHAR|routeWebSocket|setContent|evaluate|evaluateAll|evaluateHandle|eval|waitForFunction|` +
 		`addInitScript|addScriptTag|addStyleTag|exposeFunction|exposeBinding)\s*(\?\.)?[(<]`)
-	// filled matches the one use of a secret that cannot print a part of it.
-	filled    = regexp.MustCompile(`\.(fill|pressSequentially)\(\s*process\.env\.CLICKWRIGHT_SECRET_[A-Z0-9_]+(!| as string| \?\? (''|""))?,?\s*\)`)
-	usesEnv   = regexp.MustCompile(`\bprocess\W*env\b|CLICKWRIGHT_`)
+	// whole matches the uses of a secret that cannot print a part of it.
+	whole = regexp.MustCompile(`\.(fill|pressSequentially)\(\s*(await oneTimeCode\(` + secret + `TOTP!?\)|` + secret + `[A-Z0-9_]+` + asText + `),?\s*\)|` +
+		`\.(getByText|toHaveText|toContainText|toHaveValue)\(\s*` + secret + `USERNAME` + asText + `,?\s*\)`)
+	seedTyped = regexp.MustCompile(`\.(fill|pressSequentially)\(\s*` + secret + `TOTP\b`)
+	usesEnv   = regexp.MustCompile(`\bprocess\W*env\b|CLICKWRIGHT_|oneTimeCode`)
 	anyMarker = regexp.MustCompile(`(?i)\[(cw|pwg):`)
 	testTitle = regexp.MustCompile(`(?m)^\s*test\(\s*(?:'((?:[^'\\\n]|\\.)*)'|"((?:[^"\\\n]|\\.)*)")\s*,`)
 )
@@ -86,8 +94,8 @@ func (d *desk) suits(code string) error {
 		return errors.New("placeholders are only for the browser's tools, and a test fills in process.env.CLICKWRIGHT_SECRET_NAME")
 	case strings.Contains(code, `\u`):
 		return errors.New(`write each character itself, and not with \u`)
-	case usesEnv.MatchString(filled.ReplaceAllString(code, "")):
-		return errors.New("the environment is read only as in .fill(process.env.CLICKWRIGHT_SECRET_PASSWORD!)")
+	case usesEnv.MatchString(whole.ReplaceAllString(code, "")) || seedTyped.MatchString(code):
+		return errors.New("the environment is read only as in .fill(process.env.CLICKWRIGHT_SECRET_PASSWORD!), and a seed only as in " + typingCode)
 	case staging.MatchString(code):
 		return fmt.Errorf("%s could change what the page shows, and the test has to prove what the application does", staging.FindStringSubmatch(code)[1])
 	case d.Plain:
