@@ -148,6 +148,7 @@ func (s *server) routes() {
 	s.visitorRoutes()
 	s.benchRoutes()
 	s.testCheckRoutes()
+	s.githubRoutes()
 	s.mcpRoutes()
 	s.metricsRoutes()
 	s.publicRoutes()
@@ -199,7 +200,7 @@ type caller struct {
 type callerKey struct{}
 
 // public lists what needs no token, so that a new route is closed unless it is added here.
-var public = map[string]bool{"/healthz": true, "/openapi.json": true, sessionPath: true, keysPath: true, keyFilePath: true}
+var public = map[string]bool{"/healthz": true, "/openapi.json": true, sessionPath: true, keysPath: true, keyFilePath: true, githubCallbackPath: true, githubWebhookPath: true}
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")

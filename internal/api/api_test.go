@@ -28,6 +28,9 @@ func eachRoute(t *testing.T, f *fixture) (routes []string) {
 func TestEveryRouteNeedsAToken(t *testing.T) {
 	f := newFixture(t, Options{}, nil)
 	for _, route := range append(eachRoute(t, f), "GET /schemas/Run.json", "GET /openapi.yaml") {
+		if strings.HasSuffix(route, githubCallbackPath) || strings.HasSuffix(route, githubWebhookPath) {
+			continue // see github_test.go
+		}
 		if strings.HasSuffix(route, sessionPath) {
 			continue // see TestSignIn
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clickwright/clickwright/internal/jobs"
+	"github.com/clickwright/clickwright/internal/prove/github"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/store"
 )
@@ -45,6 +46,7 @@ func (a *App) Work(ctx context.Context, base string) (stop func() error, err err
 			return errors.Join(err, a.dispatch(ctx, q))
 		},
 		Call:   a.workLine,
+		Notes:  a.renewStaleNotes,
 		Patrol: func(ctx context.Context) error { return a.patrol(ctx, time.Now()) },
 		Sweep: func(ctx context.Context, q *jobs.Queue) error {
 			if err := errors.Join(a.expire(ctx), a.store.PruneMessages(ctx)); err != nil {
@@ -83,6 +85,9 @@ func (a *App) checkSettings() error {
 		return err
 	}
 	if _, err := readRota(); err != nil {
+		return err
+	}
+	if _, err := a.githubApp(); err != nil && github.Configured() {
 		return err
 	}
 	allowed, err := allowedHooks()

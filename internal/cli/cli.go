@@ -90,7 +90,7 @@ func (c *cli) root() *cobra.Command {
 		c.receiptCommand(), c.verifyCommand(), c.signingKeyCommand(), c.proofCommand(),
 		c.mcpCommand(), c.browserCommand(), c.visitorsCommand(),
 		c.exploreCommand(), c.doCommand(), c.keepCommand(), c.evalCommand(),
-		c.testCommand(),
+		c.testCommand(), c.githubCommand(),
 		c.questionsCommand(), c.draftsCommand(), c.profileCommand(), c.scriptCommand(), c.benchCommand(),
 	)
 	root.AddCommand(c.chainCommands()...)

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"net/http"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clickwright/clickwright/internal/app"
+	"github.com/clickwright/clickwright/internal/mcp"
 	"github.com/clickwright/clickwright/internal/prove/rules"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -106,4 +109,10 @@ func (c *cli) showCheckedTests(files []checkedFile, refused int) {
 		}
 	}
 	c.err.linef("Checked %v: %v accepted, %v refused.", count(len(files), "file"), len(files)-refused, refused)
+}
+
+func (b *clientBackend) CheckTest(ctx context.Context, check mcp.TestCheck) ([]rules.Finding, error) {
+	body, _ := json.Marshal(app.TestCheck{Code: check.Code, Hosts: check.Hosts, Before: check.Before}) // of plain data
+	checked, err := fetch[app.CheckedTest](ctx, b.server, http.MethodPost, "/api/tests/check", body)
+	return checked.Findings, asFailure(err)
 }

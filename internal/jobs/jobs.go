@@ -29,6 +29,8 @@ const (
 	dispatchEvery = 500 * time.Millisecond
 	// patrolEvery is how soon a canary that is due is seen.
 	patrolEvery = 5 * time.Second
+	// notesEvery is how soon a pull request's note follows a new result.
+	notesEvery = time.Minute
 	jobTimeout  = time.Minute
 	// Calls have workers of their own, so that slow sites hold up no notice.
 	callQueue   = "calls"
@@ -49,6 +51,8 @@ type Tasks struct {
 	Dispatch func(ctx context.Context, q *Queue) error
 	// Patrol runs the canaries that are due, and is called again a few seconds after it returns, in every server.
 	Patrol func(ctx context.Context) error
+	// Notes brings the notes on pull requests up to date. It runs once a minute in every server, and may be nil.
+	Notes func(ctx context.Context) error
 	// Call runs a queued call. Its context is cancelled when the queue stops.
 	Call func(ctx context.Context, run store.Ref) error
 	// Deliver sends a result or a notice. It is tried again after an error.
@@ -154,6 +158,9 @@ func Start(ctx context.Context, s *store.Store, tasks Tasks, log *slog.Logger) (
 		repeat(ctx, dispatchEvery, q.woken, func(ctx context.Context) error { return tasks.Dispatch(ctx, q) }, log)
 	})
 	q.dispatcher.Go(func() { repeat(ctx, patrolEvery, nil, tasks.Patrol, log) })
+	if tasks.Notes != nil {
+		q.dispatcher.Go(func() { repeat(ctx, notesEvery, nil, tasks.Notes, log) })
+	}
 	return q, nil
 }
 

@@ -71,7 +71,7 @@ func (s *Server) chainTools(offer Offer) (tools []fixedTool) {
 			closed(map[string]*connector.Schema{"limit": {Type: "integer", Description: "From 1 to 50. The default is 15."}}), s.failures)
 	}
 	if offer.Drafts {
-		tools = append(tools, fixedTool{proposeSpec(text), s.propose})
+		tools = append(tools, fixedTool{proposeSpec(text), s.propose}, fixedTool{checkTestSpec(), s.checkTest})
 	}
 	return tools
 }

@@ -37,7 +37,7 @@ func (s *Server) fixedTools() []fixedTool {
 // toolName gives a connector whose name is taken an underscore at the end, which no id can lead to.
 func toolName(id string, offer Offer) string {
 	name := strings.ReplaceAll(id, "-", "_")
-	if slices.Contains([]string{searchTool, callTool, waitTool, pageTool, runTestTool, writeTestTool, receiptTool, exportTool}, name) || isChainTool(name) || offer.has(name) {
+	if slices.Contains([]string{searchTool, callTool, waitTool, pageTool, runTestTool, writeTestTool, checkTestTool, receiptTool, exportTool}, name) || isChainTool(name) || offer.has(name) {
 		return name + "_"
 	}
 	return name

@@ -17,6 +17,7 @@ import (
 	"github.com/clickwright/clickwright/internal/agent/tool"
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/prove/export"
+	"github.com/clickwright/clickwright/internal/prove/rules"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -54,6 +55,8 @@ type Backend interface {
 	WriteTest(ctx context.Context, order TestOrder) run.Answer
 	TestCode(ctx context.Context, runID string) ([]byte, error)
 	Export(ctx context.Context, request Export) (export.File, error)
+	// CheckTest returns the rules that a test breaks.
+	CheckTest(ctx context.Context, check TestCheck) ([]rules.Finding, error)
 	// Browse uses one of [Offer.Tools].
 	Browse(ctx context.Context, name string, arguments json.RawMessage) (Browsed, error)
 }

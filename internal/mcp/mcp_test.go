@@ -15,6 +15,7 @@ import (
 	"github.com/clickwright/clickwright/internal/agent/tool"
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/prove/export"
+	"github.com/clickwright/clickwright/internal/prove/rules"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -77,6 +78,10 @@ func (s *slowSite) Export(context.Context, Export) (export.File, error) {
 }
 
 func (s *slowSite) Receipt(context.Context, string) ([]byte, error) { return nil, context.Canceled }
+
+func (s *slowSite) CheckTest(context.Context, TestCheck) ([]rules.Finding, error) {
+	return nil, context.Canceled
+}
 
 func (s *slowSite) Browse(ctx context.Context, _ string, _ json.RawMessage) (Browsed, error) {
 	s.work(ctx)

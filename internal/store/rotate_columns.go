@@ -47,6 +47,7 @@ var sealedColumns = []sealedColumn{
 	{"chain_items", "code", "chain-code", []string{"id"}},
 	{"chain_versions", "document", "chain-version", []string{"item", "version"}},
 	{"chain_changes", "document", "chain-change", []string{"item", "revision"}},
+	{"github_setups", "setup", "github-setup", []string{"hash"}},
 	{"settings", "value", "setting", []string{"name"}},
 	{"audit_chains", "secret", "audit-secret", nil},
 	{"audit", "payload", "audit-payload", []string{"seq"}},

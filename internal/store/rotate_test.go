@@ -77,6 +77,7 @@ func fillEverySealedColumn(t *testing.T, s *Store) (runID, approvalID string) {
 	fillBatchColumns(t, s)
 	fillChainColumns(t, s)
 	addPush(t, s, newPush("digest", "run", 1, true))
+	check(t, s.AddGitHubSetup(ctx, run.Principal{Scope: home, Name: "ann"}, "state", time.Now().Add(time.Hour), "verifier"))
 	check(t, s.AddRepair(ctx, home, &Repair{ID: runID, Connector: "shop", Outcome: RepairStopped}, "", false))
 	must(s.AddBench(ctx, home, []byte("report")))
 	check(t, s.SaveBaseline(ctx, home, "shop", "1.0.0", []byte("rows")))

@@ -62,7 +62,7 @@ const (
 )
 
 const (
-	maxSpent = 2_000_000
+	maxSpent = 6_000_000
 	maxDepth = 600
 )
 
