@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"net"
 	"sync"
-	"sync/atomic"
 
 	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/govern/secrets"
@@ -30,9 +29,8 @@ type App struct {
 	dialer   *guard.Dialer
 	browsers browser.Pool
 	sender   *guard.HTTP
-	// lines holds a *line for each account, and turns counts the turns that have been taken.
+	// lines holds a *line for each account.
 	lines sync.Map
-	turns atomic.Uint64
 
 	outings   outingState
 	showings  showingState

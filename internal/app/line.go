@@ -35,8 +35,6 @@ type slot struct {
 	// lease is nil unless this process has the sign-in, as it last made sure at checked.
 	lease   func()
 	checked time.Time
-	// last is the mark of its last turn, and zero if another process has had it since.
-	last turnMark
 }
 
 // A claim is what a run asks of a line.

@@ -90,14 +90,6 @@ func (a *App) acquireSlot(ctx context.Context, l *line, s *slot) (bool, error) {
 	if !ok {
 		return false, err
 	}
-	itself, err := a.store.Succeed(ctx, l.scope, l.leaseName(s))
-	if !itself {
-		s.last = 0
-	}
-	if err != nil {
-		release()
-		return false, err
-	}
 	s.lease, s.checked = release, time.Now().Round(0)
 	return true, nil
 }

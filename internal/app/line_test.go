@@ -108,23 +108,6 @@ func TestAProcessThatAlwaysHasARunWaitingLetsAnotherIn(t *testing.T) {
 	all.Wait()
 }
 
-func TestATurnKnowsWhetherTheSignInWasUsedSince(t *testing.T) {
-	apps := twoProcesses(t)
-	next := func(a *App) *turn {
-		taken := turnOf(t, a)
-		taken.end()
-		return taken
-	}
-	first, second := next(apps[0]), next(apps[0])
-	if first.previous != 0 || second.previous != first.mark {
-		t.Errorf("the turns followed %d and %d; want 0 and %d", first.previous, second.previous, first.mark)
-	}
-	next(apps[1])
-	if third := next(apps[0]); third.previous != 0 {
-		t.Errorf("after another process, a turn followed %d", third.previous)
-	}
-}
-
 func TestASpareTurnGivesWay(t *testing.T) {
 	apps := twoProcesses(t)
 	spare := func(use func(context.Context, *turn)) bool {

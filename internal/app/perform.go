@@ -118,12 +118,12 @@ func (t *turn) try(ctx context.Context, job *lane.Job, wanted run.Lane) (o passa
 		o.lane = run.Wire
 		o.outputs, o.err = wire.Run(ctx, job)
 		o.err = t.basicFailure(o.err)
-		why := wire.HandOver("")
+		var why wire.HandOver
 		if !errors.As(o.err, &why) || job.Guard.Committed() {
 			return o
 		}
-		j.tell(run.Noted, "", "handing over to the browser: "+string(why))
-		o.planDoubted = why.DoubtsPlan()
+		j.tell(run.Noted, "", "handing over to the browser: "+why.Why)
+		o.planDoubted = why.DoubtsPlan
 	}
 	o.lane = run.Browser
 	o.outputs, o.err = t.callInBrowser(ctx, job, func(tab *browser.Tab, err error) {

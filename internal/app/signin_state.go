@@ -44,7 +44,6 @@ func (a *App) ImportSignIn(ctx context.Context, p run.Principal, name string, fi
 		return KeptSignIn{}, err
 	}
 	defer l.leave(first)
-	first.last = 0
 	account, err := a.existingAccount(ctx, p.Scope, name)
 	if err != nil {
 		return KeptSignIn{}, err

@@ -13,9 +13,6 @@ import (
 	"github.com/clickwright/clickwright/internal/store"
 )
 
-// A turnMark tells a turn from every other of this process. Zero is none.
-type turnMark uint64
-
 // A turn is one run's sole use of one of an account's sign-ins, among all processes. A site keeps a wizard's
 // answers and its last message with the sign-in, so two runs at once could send or report each other's.
 type turn struct {
@@ -26,9 +23,6 @@ type turn struct {
 	basic   *lane.Basic
 	// number is that of the sign-in, from 0.
 	number int
-	// previous is the mark of the sign-in's last turn, unless another process has had it since. So
-	// what a turn left in a tab is untouched if the next turn's previous is that turn's mark.
-	mark, previous turnMark
 	// tabKey is the sign-in's own. It changes with the secrets, so that a new user never meets the last one's storage.
 	tabKey  string
 	release func()
@@ -94,8 +88,7 @@ func (a *App) awaitTurn(ctx context.Context, j *journal, name string, c claim, a
 // beginTurn reads the sign-in of a slot whose lease is held. It leaves the slot if it fails.
 func (a *App) beginTurn(ctx context.Context, j *journal, l *line, s *slot) (*turn, error) {
 	name := l.account
-	t := &turn{app: a, journal: j, number: s.number, mark: turnMark(a.turns.Add(1)), previous: s.last}
-	s.last = t.mark
+	t := &turn{app: a, journal: j, number: s.number}
 	t.release = func() {
 		t.dropPassword()
 		l.leave(s)

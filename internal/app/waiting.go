@@ -45,12 +45,17 @@ type habit struct {
 	connector string
 	page      *replay.Waiting
 	restless  likeness.Restless
+	trackers  replay.Trackers
 	// waits and spares are the two short cuts.
 	waits, spares shortCut
 
 	// The state's lock guards these.
 	last time.Time
 	stop context.CancelFunc // the load that is due or under way
+}
+
+func (h *habit) haste() replay.Haste {
+	return replay.Haste{Restless: h.restless, Spare: h.spares.open(), Trackers: &h.trackers}
 }
 
 // A shortCut is left alone for twice as many calls each time that it fails again.
@@ -112,7 +117,7 @@ func (t *turn) callInBrowser(ctx context.Context, job *lane.Job, failed func(*br
 	}
 	err = t.onPage(ctx, page, func(tab *browser.Tab, resumed bool) (err error) {
 		if h != nil && (t.account.Session.SignedIn || job.Connector.SignIn == nil) {
-			haste := replay.Haste{Restless: h.restless, Spare: h.spares.open()}
+			haste := h.haste()
 			if resumed {
 				haste.Page, _ = page.(*replay.Waiting)
 			}
@@ -204,7 +209,7 @@ func (t *turn) wait(ctx context.Context, h *habit, c *connector.Connector) (done
 	job := &lane.Job{Connector: c, Account: t.account, Guard: t.journal.guard, Tell: func(run.EventKind, string, string) {}}
 	var posted atomic.Bool
 	job.Overhear = func(_, _ string, m *guard.Message, _ bool) { posted.CompareAndSwap(false, m.Method != http.MethodGet) }
-	page, err := replay.Wait(loading, tab, job, h.spares.open())
+	page, err := replay.Wait(loading, tab, job, h.haste())
 	// A run is not kept waiting for the storage of a busy page, unless that may have renewed a token.
 	if ctx.Err() == nil || posted.Load() {
 		t.keepState(tab)
@@ -224,6 +229,7 @@ func (t *turn) wait(ctx context.Context, h *habit, c *connector.Connector) (done
 	if failure, failed := errors.AsType[*run.Failure](err); failed && failure.RetryAfter > 0 {
 		t.app.backOff(ctx, t.journal.scope, c, failure.RetryAfter)
 	}
+	h.trackers.Missed()
 	h.waits.failed()
 	t.app.log.Debug("a start page cannot wait for the next call", "connector", c.ID, "cause", t.journal.redact(err.Error()))
 	return true

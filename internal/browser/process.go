@@ -43,7 +43,9 @@ func flags(profile string, window bool) []string {
 		// prerendered one loads unasked. A page that answers a write comes from this program, which
 		// Chromium would count as the public internet and cut off from a site on a private address.
 		"--disable-back-forward-cache",
-		"--disable-features=Prerender2,LocalNetworkAccessChecks,HttpsUpgrades,Translate,OptimizationHints,MediaRouter,PaintHolding,RenderDocument",
+		"--disable-features=Prerender2,LocalNetworkAccessChecks,HttpsUpgrades,Translate,OptimizationHints,MediaRouter,PaintHolding," +
+			// What a click starts would wait for a frame to be drawn, and a script that is streamed is parsed even if it is compiled already.
+			"DeferRendererTasksAfterInput,ScriptStreaming,RenderDocument",
 		// A tab keeps nothing on the disk, so scripts and styles stay at hand in its memory, and compiled.
 		"--enable-features=MemoryCacheStrongReference,FastMemoryCacheWithDevTools,InMemoryCodeCache",
 	}

@@ -128,7 +128,7 @@ func (t *Tab) blank() {
 		}
 	}
 	err := b.await(ctx, func() bool { return len(t.windows) <= 1 })
-	t.Spare(false)
+	t.Spare(nil)
 	if err == nil {
 		err = t.Freeze(ctx, false)
 	}

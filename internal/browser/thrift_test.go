@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"net/url"
 	"slices"
 	"testing"
 	"time"
@@ -26,7 +27,9 @@ func TestSparingLeavesOutOnlyFilesThatWereSeen(t *testing.T) {
 		spare        bool
 		logo, others int
 	}{{true, 1, 1}, {true, 1, 2}, {false, 2, 3}} {
-		tab.Spare(turn.spare)
+		if tab.Spare(nil); turn.spare {
+			tab.Spare(func(*url.URL) bool { return false })
+		}
 		load(t, tab, site.URL)
 		if logo, challenge, script := site.count("/logo.png"), site.count("/challenge"), site.count("/app.js"); logo != turn.logo || challenge != turn.others || script != turn.others {
 			t.Errorf("the site was asked %d, %d and %d times; want %+v", logo, challenge, script, turn)

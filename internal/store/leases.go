@@ -54,14 +54,6 @@ func (s *Store) take(ctx context.Context, scope run.Scope, name string, ticket i
 	}
 }
 
-// Succeed notes that this owner has a lease that it has acquired, and reports whether it was also the last to say so.
-func (s *Store) Succeed(ctx context.Context, scope run.Scope, name string) (itself bool, err error) {
-	changed, err := s.db.unstamped(ctx, `INSERT INTO last_holders (org, project, name, owner) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (org, project, name) DO UPDATE SET owner = excluded.owner WHERE last_holders.owner <> excluded.owner`,
-		scope.Org, scope.Project, name, s.owner)
-	return !changed && err == nil, about("lease", name, err)
-}
-
 // Holder reports whether this owner holds a lease, or another does.
 func (s *Store) Holder(ctx context.Context, scope run.Scope, name string) (self, other bool, err error) {
 	owner, err := scanText(s.db.reader.row(ctx, `SELECT owner FROM leases WHERE org = $1 AND project = $2 AND name = $3`, scope.Org, scope.Project, name))

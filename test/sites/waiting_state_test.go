@@ -181,3 +181,40 @@ func TestAWaitingPagesOldRecordIsNotSent(t *testing.T) {
 		t.Error("the write has the old rate")
 	}
 }
+
+func TestATrackerIsLeftOutUnlessTheWriteNeedsIt(t *testing.T) {
+	t.Parallel()
+	v := newServer(t)
+	for name, script := range map[string]string{"needless": "", "needed": "document.forms[0].visitor.value = 'v' + Math.random()"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, tracker := newSite(t), newSite(t)
+			address, loads := strings.Replace(tracker.url, "127.0.0.1", "localhost", 1), 0
+			tracker.HandleFunc("GET /count.js", func(w http.ResponseWriter, _ *http.Request) {
+				loads++
+				w.Header().Set("Content-Type", "text/javascript")
+				_, _ = fmt.Fprintf(w, "navigator.sendBeacon(%q, 'seen'); %s", address+"/seen", script)
+			})
+			s.fixed("GET /{$}", `<form method=post action=/file><input type=hidden name=visitor><label>Title <input id=title name=title></label>
+				<button id=send>Send</button></form><script src="`+address+`/count.js"></script>`)
+			s.HandleFunc("POST /file", func(w http.ResponseWriter, r *http.Request) {
+				s.store("%s %t", r.FormValue("title"), r.FormValue("visitor") != "")
+				show(w, http.StatusOK, "Filed")
+			})
+			warmUp(t, v, s, titleLesson, `{"title": "Lamp"}`)
+			var before int
+			tracker.change(func() { before = loads })
+			for range 2 {
+				if got, stored := inBrowser(t, s, `{"title": "Lamp"}`); got.Status != run.OK || stored != fmt.Sprint("Lamp ", script != "") {
+					t.Errorf("the call was %s, and stored %q: %s", got.Status, stored, got.Message)
+				}
+				v.awaitLoad(t, s, true)
+			}
+			tracker.change(func() {
+				if (loads == before) != (script == "") {
+					t.Errorf("the tracker was loaded %d times", loads-before)
+				}
+			})
+		})
+	}
+}

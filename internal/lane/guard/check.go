@@ -10,6 +10,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/connector/locale"
+	"github.com/clickwright/clickwright/internal/lane/doc"
 	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -134,6 +135,16 @@ func Resembles(shape *connector.Request, base string, c Content) bool {
 		return pair.Value != "" && !slices.ContainsFunc(shape.Fields, func(field connector.Field) bool {
 			return Family(field.Name) == Family(pair.Name) &&
 				(field.From != connector.FromConstant || field.Value == pair.Value)
+		})
+	})
+}
+
+// MayBeWrite reports whether the request goes where one of the steps' writes does, with nothing of the other shape to tell it from that.
+func MayBeWrite(steps []connector.Step, base string, other *connector.Request, c Content) bool {
+	return slices.ContainsFunc(steps, func(step connector.Step) bool {
+		return slices.ContainsFunc(step.Writes(), func(write *connector.Request) bool {
+			_, addressed := Addressed(write, base, c)
+			return addressed && !Apart(other, write, c)
 		})
 	})
 }
@@ -323,11 +334,8 @@ func Holds(template string, values connector.Values, pair Pair) bool {
 }
 
 func jsonText(_, value string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false) // as a page's script writes it
-	_ = encoder.Encode(value)    // text always has an encoding
-	return quoted.String()[1 : quoted.Len()-len("\"\n")]
+	quoted := doc.Quote(value)
+	return quoted[1 : len(quoted)-1]
 }
 
 // sameJSON is for a field that holds a JSON document.
@@ -341,6 +349,13 @@ var (
 	digits = regexp.MustCompile(`\d+`)
 	token  = regexp.MustCompile(`^[\w+/=.:%|-]{16,}$`)
 )
+
+var wording = regexp.MustCompile(`^[\pL][\pL _.:/-]*$`)
+
+// LooksWorded reports whether a value looks like a word of the site's programmers, and not like data.
+func LooksWorded(value string) bool {
+	return len([]rune(value)) <= 40 && wording.MatchString(value) && !LooksIssued(value)
+}
 
 // LooksIssued reports whether a value looks like a token.
 func LooksIssued(value string) bool {

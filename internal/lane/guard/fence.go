@@ -1,9 +1,13 @@
 package guard
 
 import (
+	"cmp"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/lane/match"
@@ -18,6 +22,16 @@ func (f Fence) Allows(u *url.URL) bool {
 	port, web := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	host := strings.TrimSuffix(strings.ToLower(u.Host), port)
 	return web && (slices.Contains(f, host) || (u.Port() == "" || ":"+u.Port() == port) && slices.Contains(f, host+port))
+}
+
+// Site returns the name that a host's owner has registered.
+func Site(host string) string {
+	name := strings.ToLower((&url.URL{Host: host}).Hostname())
+	if _, err := netip.ParseAddr(name); err == nil {
+		return name
+	}
+	site, _ := publicsuffix.EffectiveTLDPlusOne(name) // a bare name is its own site
+	return cmp.Or(site, name)
 }
 
 // Address fills a URL's template, and returns the address if the fence allows it.

@@ -19,6 +19,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/clickwright/clickwright/internal/connector"
+
+	"github.com/clickwright/clickwright/internal/lane/doc"
 )
 
 // A Message is a request that a lane is about to send.
@@ -146,8 +148,6 @@ func (m *Message) multipartPairs(boundary string) ([]Pair, error) {
 	}
 }
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
 // jsonPairs names each leaf by its JSON pointer. An empty list or object is an empty value.
 func jsonPairs(data []byte) ([]Pair, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -157,18 +157,9 @@ func jsonPairs(data []byte) ([]Pair, error) {
 		return nil, err
 	}
 	var pairs []Pair
-	var flatten func(pointer string, value any)
-	flatten = func(pointer string, value any) {
-		leaf, before := Pair{Name: pointer, Kind: "null"}, len(pairs)
+	for pointer, value := range doc.Leaves(document) {
+		leaf := Pair{Name: pointer, Kind: "null"}
 		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				flatten(pointer+"/"+pointerEscapes.Replace(key), value[key])
-			}
-		case []any:
-			for i, item := range value {
-				flatten(pointer+"/"+strconv.Itoa(i), item)
-			}
 		case string:
 			leaf.Value, leaf.Kind = value, ""
 		case json.Number:
@@ -176,11 +167,10 @@ func jsonPairs(data []byte) ([]Pair, error) {
 		case bool:
 			leaf.Value, leaf.Kind = strconv.FormatBool(value), "boolean"
 		}
-		if len(pairs) == before && pointer != "" {
+		if pointer != "" {
 			pairs = append(pairs, leaf)
 		}
 	}
-	flatten("", document)
 	return pairs, nil
 }
 
@@ -201,6 +191,16 @@ func Segments(address string) []string {
 func (c Content) Path() string { return "/" + strings.Join(Segments(c.URL)[1:], "/") }
 
 func (c Content) String() string { return c.Method + " " + c.Path() }
+
+// CarriesAny reports whether the request has one of the values in it, of those that are too long to be there by chance.
+func (c Content) CarriesAny(values connector.Values) bool {
+	for _, value := range values {
+		if len(value) > 3 && c.Carries(value) {
+			return true
+		}
+	}
+	return false
+}
 
 // Carries reports whether any value of the request has text in it.
 func (c Content) Carries(text string) bool {

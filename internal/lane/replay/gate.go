@@ -24,8 +24,8 @@ type gate struct {
 	job     *lane.Job
 	hands   *act.Hands
 	sending sync.WaitGroup
-	// writing, if set, is called as the page tries its write.
-	writing func()
+	// writing, if set, is called as the page tries its write, which an error keeps from being sent.
+	writing func(*browser.Request, *connector.Request, guard.Content) error
 
 	mu        sync.Mutex
 	step      connector.Step       // the last one that acted
@@ -33,10 +33,13 @@ type gate struct {
 	permits   []*connector.Request // the reads and preparations of the steps so far
 	seen      map[*connector.Request]string
 	write     *sending
+	sent      *sending // the run's last write
 	sequels   []*sequel
 	stray     string // the last request of this step that was dropped for having no shape
 	page      string // the load of the last document of a window
 	signingIn bool
+	// reportedTo are the sites outside the fence that the pages have tried to send something to.
+	reportedTo []string
 	// credentials are the loads that have carried a password or a code.
 	credentials []string
 	// asked are the requests of the last step, which are kept only while mending.
@@ -48,6 +51,7 @@ type gate struct {
 type sending struct {
 	load       string
 	navigation bool
+	shape      *connector.Request
 	content    guard.Content
 	// done is closed when the rest is set. A reply that passes the write on does not end it.
 	done  chan struct{}
@@ -93,8 +97,11 @@ func (g *gate) decide(r *browser.Request) {
 	}
 	switch {
 	case !g.job.Guard.Fence.Allows(m.URL), secret && !g.job.Account.Hosts.Allows(m.URL):
-		if r.Window || secret || (awaited && g.carriesInput(content)) {
+		if r.Window || secret || (awaited && m.Method != http.MethodGet && content.CarriesAny(g.job.Values)) {
 			g.stop(guard.Outside(m.URL))
+		}
+		if site := guard.Site(m.URL.Host); !r.Navigation && m.Method == http.MethodPost && !slices.Contains(g.reportedTo, site) {
+			g.reportedTo = append(g.reportedTo, site)
 		}
 		r.Drop()
 	case g.write != nil && r.Redirected && r.ID == g.write.load && !g.write.ended():
@@ -102,11 +109,16 @@ func (g *gate) decide(r *browser.Request) {
 	case g.write != nil && !r.Redirected && reflect.DeepEqual(content, g.write.content):
 		g.answerCopy(r, g.write)
 	case awaited && g.isWrite(shape, r, content):
-		g.write = &sending{load: r.ID, navigation: r.Navigation, content: content, done: make(chan struct{})}
-		step, facts := g.step.ID, g.hands.Facts()
 		if g.writing != nil {
-			g.writing()
+			if err := g.writing(r, shape, content); err != nil {
+				g.halt(err)
+				r.Drop()
+				return
+			}
 		}
+		g.write = &sending{load: r.ID, navigation: r.Navigation, shape: shape, content: content, done: make(chan struct{})}
+		g.sent = g.write
+		step, facts := g.step.ID, g.hands.Facts()
 		g.send(r, g.write, func() (*guard.Reply, error) { return g.job.Guard.Write(g.ctx, step, shape, m, facts) })
 	case g.holdSequel(r, m, content):
 	case g.allows(r, m, content, secret):
@@ -125,15 +137,6 @@ func (g *gate) decide(r *browser.Request) {
 }
 
 func (g *gate) stop(err error) { g.halt(run.At(g.step.ID, err)) }
-
-func (g *gate) carriesInput(content guard.Content) bool {
-	for _, value := range g.job.Values {
-		if len(value) > 3 && content.Method != http.MethodGet && content.Carries(value) {
-			return true
-		}
-	}
-	return false
-}
 
 // isWrite reports whether the request is the page's try at the write. The guard then checks it.
 func (g *gate) isWrite(shape *connector.Request, r *browser.Request, content guard.Content) bool {
@@ -217,17 +220,12 @@ func (g *gate) allows(r *browser.Request, m *guard.Message, content guard.Conten
 	return false
 }
 
-// mayBeWrite reports whether the request goes where one of the job's writes does, with nothing of the other shape to tell it from that.
+// mayBeWrite is [guard.MayBeWrite] for the job's steps.
 func (g *gate) mayBeWrite(other *connector.Request, content guard.Content) bool {
 	if g.steps == nil {
 		g.steps = g.job.Steps()
 	}
-	return slices.ContainsFunc(g.steps, func(step connector.Step) bool {
-		return slices.ContainsFunc(step.Writes(), func(write *connector.Request) bool {
-			_, addressed := guard.Addressed(write, g.job.Connector.URL, content)
-			return addressed && !guard.Apart(other, write, content)
-		})
-	})
+	return guard.MayBeWrite(g.steps, g.job.Connector.URL, other, content)
 }
 
 func (g *gate) ofThisStep(shape *connector.Request) bool {

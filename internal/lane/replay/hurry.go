@@ -25,6 +25,16 @@ type Haste struct {
 	Restless likeness.Restless
 	// Spare leaves pictures, fonts and films out, up to the write. That part of the call is thus its own rehearsal.
 	Spare bool
+	// Trackers are left out with them, and gains what this call learns.
+	Trackers *Trackers
+}
+
+func (h Haste) spare(tab *browser.Tab) {
+	if h.Spare {
+		tab.Spare(h.Trackers.serves)
+	} else {
+		tab.Spare(nil)
+	}
 }
 
 // A StartOver is the error of a hurried call that has written nothing, and is to be made again by [Call].
@@ -44,16 +54,19 @@ func (s staleError) Error() string { return "the waiting page is not current: " 
 // Hurry is [Call] with short cuts, for a job that [MayHurry]. Whatever goes wrong before the write is a [*StartOver], unless the site has asked for a pause.
 func Hurry(ctx context.Context, tab *browser.Tab, job *lane.Job, haste Haste) (map[string]any, error) {
 	p, playing, end := begin(ctx, tab, job)
-	p.gate.writing = func() { tab.Spare(false) }
+	p.gate.writing = func(r *browser.Request, shape *connector.Request, content guard.Content) error {
+		tab.Spare(nil)
+		return haste.Trackers.check(r, shape, content)
+	}
 	var err error
 	if haste.Page == nil {
-		tab.Spare(haste.Spare)
+		haste.spare(tab)
 		tab.SetGate(p.decide)
 		err = p.play(playing)
 	} else {
 		err = p.resume(playing, haste)
 	}
-	if cause := context.Cause(playing); errors.As(cause, new(staleError)) {
+	if cause := context.Cause(playing); errors.As(cause, new(staleError)) || errors.Is(cause, errTrackers) {
 		err = cause
 	}
 	failure, _ := errors.AsType[*run.Failure](err)
@@ -63,7 +76,12 @@ func Hurry(ctx context.Context, tab *browser.Tab, job *lane.Job, haste Haste) (m
 	}
 	tab.SetGate(nil)
 	end()
-	if tab.Spare(false); final || job.Guard.Committed() {
+	if err == nil {
+		haste.Trackers.learn(p.gate)
+	} else if !errors.As(err, new(staleError)) {
+		haste.Trackers.Missed()
+	}
+	if tab.Spare(nil); final || job.Guard.Committed() {
 		return p.outputs, err
 	}
 	// Opening an address that differs only in its fragment would load nothing.

@@ -16,7 +16,7 @@ func (g *gate) relays(r *browser.Request, m *guard.Message, content guard.Conten
 		return false
 	}
 	if !r.Navigation {
-		return guard.Renews(content) && !g.carriesInput(content)
+		return guard.Renews(content) && !content.CarriesAny(g.job.Values)
 	}
 	// Before the first step, a page has been told nothing that it could write.
 	abroad := !strings.EqualFold(r.Header.Get("Origin"), m.URL.Scheme+"://"+m.URL.Host)

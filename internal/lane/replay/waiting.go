@@ -53,7 +53,7 @@ type read struct {
 
 // Wait opens the job's start page, takes the steps that open the form, and leaves the tab to the result. It never signs in.
 // The job has no inputs, and its guard no way to send a write.
-func Wait(ctx context.Context, tab *browser.Tab, job *lane.Job, spare bool) (*Waiting, error) {
+func Wait(ctx context.Context, tab *browser.Tab, job *lane.Job, haste Haste) (*Waiting, error) {
 	if job.Guard.Mark != nil {
 		panic("a page that only waits was given a guard that can write")
 	}
@@ -71,7 +71,7 @@ func Wait(ctx context.Context, tab *browser.Tab, job *lane.Job, spare bool) (*Wa
 		}
 		p.decide(r)
 	})
-	tab.Spare(spare)
+	haste.spare(tab)
 	err := w.load(ctx, p)
 	if err == nil {
 		tab.SetGate(w.keep)

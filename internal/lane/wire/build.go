@@ -64,7 +64,7 @@ func (k *Known) source(sources []connector.WireSource, name string) (value any, 
 	case ok:
 		return value, true, nil
 	case from == connector.InStorage || from == connector.InCookie:
-		return nil, true, handOver("the %s has no %s, so the account has to sign in", from, sources[at].Name)
+		return nil, true, signedOut("the %s has no %s, so the account has to sign in", from, sources[at].Name)
 	case len(connector.Placeholders(sources[at].At)) > 0:
 		return nil, true, outside("the site does not list exactly one %s for these inputs", sources[at].Name)
 	}

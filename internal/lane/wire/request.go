@@ -68,7 +68,7 @@ func (v *visitor) request(ctx context.Context, step connector.Step, rest []conne
 		return err
 	}
 	if lane.RidesOnSavedSignIn(v.Connector) && !v.Guard.Committed() && v.page.sheet.InvitesSignIn() {
-		return handOver("the site offers to sign in")
+		return signedOut("the site offers to sign in")
 	}
 	if m.Method != http.MethodGet {
 		aftermath := guard.Aftermath{Before: before.signs(), After: v.page.signs(), Facts: v.facts}

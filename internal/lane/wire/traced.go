@@ -110,21 +110,11 @@ func (v *visitor) permit(r connector.WireRequest, m *guard.Message) error {
 		name, _ := connector.Sole(field.Value)
 		return field.Name == "/query" && name != ""
 	})
-	mayBeWrite := func(other *connector.Request) bool {
-		return slices.ContainsFunc(v.Steps(), func(step connector.Step) bool {
-			write := step.Write()
-			if write == nil {
-				return false
-			}
-			_, addressed := guard.Addressed(write, base, content)
-			return addressed && !guard.Apart(other, write, content)
-		})
-	}
+	mayBeWrite := func(other *connector.Request) bool { return guard.MayBeWrite(v.Steps(), base, other, content) }
 	if (m.Method == http.MethodGet && !mayBeWrite(&connector.Request{})) || (m.Method != http.MethodGet && guard.Safe(content) && !typed) {
 		return nil
 	}
-	if v.Connector.SignIn != nil && m.Method == http.MethodPost && guard.Renews(content) && !mayBeWrite(&connector.Request{}) &&
-		!slices.ContainsFunc(slices.Collect(maps.Values(v.Values)), func(value string) bool { return len(value) > 3 && content.Carries(value) }) {
+	if v.Connector.SignIn != nil && m.Method == http.MethodPost && guard.Renews(content) && !mayBeWrite(&connector.Request{}) && !content.CarriesAny(v.Values) {
 		return nil
 	}
 	for _, shape := range slices.Concat(v.Connector.Step(r.Step).Requests, v.Connector.Ambient) {
@@ -182,7 +172,7 @@ func (v *visitor) take(ctx context.Context, r connector.WireRequest, reply *guar
 	case trouble.Status == run.Unavailable || trouble.Status == run.Busy:
 		return trouble
 	case reply.Status == http.StatusUnauthorized:
-		return handOver("the site asks to sign in")
+		return signedOut("the site asks to sign in")
 	default:
 		return handOver("%v", trouble)
 	}
@@ -192,7 +182,7 @@ func (v *visitor) take(ctx context.Context, r connector.WireRequest, reply *guar
 			return err
 		}
 	} else if p := v.known.page(r.ID); p != nil && p.signs().Password {
-		return handOver("the site asks to sign in")
+		return signedOut("the site asks to sign in")
 	} else if failure := guard.JudgeReply(reply); failure != nil {
 		return outside("%v", failure)
 	}
@@ -228,7 +218,7 @@ func (v *visitor) takePage(ctx context.Context, r connector.WireRequest) error {
 	// The sign-in form of a single-page application may be there all along.
 	err = v.checkScripts(r.Step, digest)
 	if err != nil && v.Connector.SignIn != nil && v.page.signs().Password {
-		return handOver("the site asks to sign in")
+		return signedOut("the site asks to sign in")
 	} else if err != nil {
 		return err
 	}
@@ -236,7 +226,7 @@ func (v *visitor) takePage(ctx context.Context, r connector.WireRequest) error {
 	if v.Connector.SignIn != nil && v.page.sheet.OffersSignOut() {
 		outline = []string{signedIn}
 	} else if slices.Contains(v.proven().Form, signedIn) {
-		return handOver("the site asks to sign in")
+		return signedOut("the site asks to sign in")
 	}
 	for _, id := range r.Steps {
 		step := *v.Connector.Step(id)

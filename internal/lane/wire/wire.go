@@ -11,7 +11,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
@@ -25,21 +24,24 @@ import (
 )
 
 // A HandOver is the reason that a call needs the browser. It never follows a write.
-type HandOver string
-
-func (h HandOver) Error() string { return string(h) }
-
-func handOver(format string, args ...any) error { return HandOver(fmt.Sprintf(format, args...)) }
-
-// unproven begins a [HandOver] that is about one call's inputs or data.
-const unproven = "for this call, "
-
-func outside(format string, args ...any) error { return handOver(unproven+format, args...) }
-
-// DoubtsPlan reports whether the site may have changed, so that the plan should be proven again.
-func (h HandOver) DoubtsPlan() bool {
-	return !strings.HasPrefix(string(h), unproven) && !strings.HasSuffix(string(h), "sign in")
+type HandOver struct {
+	Why string
+	// DoubtsPlan says that the site may have changed, so that the plan should be proven again.
+	DoubtsPlan bool
 }
+
+func (h HandOver) Error() string { return h.Why }
+
+func handOver(format string, args ...any) error {
+	return HandOver{Why: fmt.Sprintf(format, args...), DoubtsPlan: true}
+}
+
+// outside returns a [HandOver] that is about one call's inputs or data.
+func outside(format string, args ...any) error {
+	return HandOver{Why: "for this call, " + fmt.Sprintf(format, args...)}
+}
+
+func signedOut(format string, args ...any) error { return HandOver{Why: fmt.Sprintf(format, args...)} }
 
 type visitor struct {
 	*lane.Job
@@ -79,7 +81,7 @@ func (v *visitor) play(ctx context.Context) error {
 	steps := v.Steps()
 	signIn := v.Connector.SignIn
 	if signIn != nil && !v.Account.Session.SignedIn {
-		return handOver("the account has to sign in")
+		return signedOut("the account has to sign in")
 	}
 	start, err := v.Guard.Address(v.Connector.Start.URL, nil)
 	if err != nil {
@@ -95,7 +97,7 @@ func (v *visitor) play(ctx context.Context) error {
 		return run.At(steps[0].ID, err)
 	}
 	if signIn != nil && (v.page.signs().Password || (signIn.SignOutShown && !v.page.sheet.OffersSignOut())) {
-		return handOver("the site asks to sign in")
+		return signedOut("the site asks to sign in")
 	}
 	for i, step := range steps {
 		err := v.step(ctx, step, steps[i+1:])

@@ -181,12 +181,12 @@ func (c *compiler) ambient(e *record.Exchange, class connector.Class, why string
 		return slices.ContainsFunc(step.Exchanges, func(other *record.Exchange) bool {
 			return !other.Unprompted && !guard.Safe(other.Content) && other.Content.URL == e.Content.URL
 		})
-	}) && !slices.ContainsFunc(pairs, func(pair guard.Pair) bool { return guard.NamesDeed(pair.Name) && wordLike(pair.Value) })
+	}) && !slices.ContainsFunc(pairs, func(pair guard.Pair) bool { return guard.NamesDeed(pair.Name) && guard.LooksWorded(pair.Value) })
 	for _, pair := range pairs {
 		field := connector.Field{Name: pair.Name, In: pair.In, From: connector.FromSite}
 		// Where the lesson's own actions post too, every value that can last is needed to tell the two apart.
 		lasting := shared && pair.In != connector.InPath && !guard.LooksIssued(pair.Value) && !volatile.MatchString(pair.Value) && !c.private(pair.Value)
-		if pair.Value != "" && (lasting || (guard.NamesDeed(pair.Name) && wordLike(pair.Value))) {
+		if pair.Value != "" && (lasting || (guard.NamesDeed(pair.Name) && guard.LooksWorded(pair.Value))) {
 			field.From, field.Value = connector.FromConstant, pair.Value
 		}
 		shape.Fields = append(shape.Fields, field)

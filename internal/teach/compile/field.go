@@ -236,7 +236,7 @@ func (s shaper) untraced(field *connector.Field, seen []sighting, varies, named 
 	case "submit":
 		constant = true
 	case "hidden":
-		constant = wordLike(own.Value) && (guard.NamesDeed(own.Name) || !s.picksRecord)
+		constant = guard.LooksWorded(own.Value) && (guard.NamesDeed(own.Name) || !s.picksRecord)
 	case "checkbox", "radio", "select-one", "select-multiple":
 		constant = !s.picksRecord && !s.prepared
 	case "":

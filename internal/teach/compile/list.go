@@ -50,7 +50,7 @@ func (c *compiler) pager(i int, e *record.Exchange, why string) error {
 	pairs, _ := guard.Addressed(&shape, c.rec.Lesson.URL, e.Content)
 	for _, pair := range pairs {
 		field := connector.Field{Name: pair.Name, In: pair.In, From: connector.FromSite}
-		if guard.NamesDeed(pair.Name) && wordLike(pair.Value) && !c.private(pair.Value) && !c.rec.CarriesInput(guard.Content{Pairs: []guard.Pair{pair}}) && pair.Name != "query" && pair.Name != "/query" {
+		if guard.NamesDeed(pair.Name) && guard.LooksWorded(pair.Value) && !c.private(pair.Value) && !c.rec.CarriesInput(guard.Content{Pairs: []guard.Pair{pair}}) && pair.Name != "query" && pair.Name != "/query" {
 			field.From, field.Value = connector.FromConstant, pair.Value
 		}
 		shape.Fields = append(shape.Fields, field)

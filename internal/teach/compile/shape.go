@@ -15,14 +15,9 @@ import (
 )
 
 var (
-	word     = regexp.MustCompile(`^[\pL][\pL _.:/-]*$`)
 	version  = regexp.MustCompile(`^v\d+(\.\d+)*$`)
 	volatile = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d:\d\d|\d{9,}|@`)
 )
-
-func wordLike(value string) bool {
-	return len([]rune(value)) <= 40 && word.MatchString(value) && !guard.LooksIssued(value)
-}
 
 func idLike(segment string) bool {
 	return (strings.ContainsAny(segment, "0123456789") && !version.MatchString(segment)) || guard.LooksIssued(segment)

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/connector/locale"
@@ -154,13 +151,6 @@ func hostOf(address string) string {
 	return ""
 }
 
-// siteOf returns the name that a host's owner has registered.
-func siteOf(host string) string {
-	name := (&url.URL{Host: host}).Hostname()
-	site, _ := publicsuffix.EffectiveTLDPlusOne(name) // an address or a bare name is its own site
-	return cmp.Or(site, name)
-}
-
 // hostsOf proposes the hosts beyond the lesson's own. Those that the task seems not to need are listed, and not kept.
 func (w *Watcher) hostsOf(kept []*entry) (hosts []Proposal) {
 	propose := func(host, why string, needed bool) {
@@ -191,7 +181,7 @@ func (w *Watcher) hostsOf(kept []*entry) (hosts []Proposal) {
 				propose(host, "it gets statistics", false)
 			case x.Secret || (!guard.Safe(x.Content) && w.recording.CarriesInput(x.Content)):
 				propose(host, "it gets what you typed", true)
-			case siteOf(host) == siteOf(w.setting.Lesson.Hosts[0]) && !framed[host], guard.Safe(x.Content) && !framed[host]:
+			case guard.Site(host) == guard.Site(w.setting.Lesson.Hosts[0]) && !framed[host], guard.Safe(x.Content) && !framed[host]:
 				propose(host, "the page uses it", true)
 			default:
 				propose(host, "the page contacts it by itself", false)

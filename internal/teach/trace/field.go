@@ -153,7 +153,7 @@ func (t *tracer) harmless(w wanted, pair guard.Pair) bool {
 		return true
 	case w.by.shape != nil && pair.In != connector.InHeader:
 		// The guard does not hold it to anything, so the plan may only if it is plainly no datum.
-		return value == "" || wordLike(value)
+		return value == "" || guard.LooksWorded(value)
 	case idName.MatchString(pair.Name) && value != "":
 		return t.lasting(w.by, value)
 	}

@@ -12,7 +12,6 @@ import (
 )
 
 var (
-	word     = regexp.MustCompile(`^[\pL][\pL _.:/-]*$`)
 	volatile = regexp.MustCompile(`\d{4}-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d:\d\d|\d{9,}|\w@\w|\b20\d\d\b`)
 	idName   = regexp.MustCompile(`(^|[^a-zA-Z])(?i:id|pk|uuid|key)s?\]?$|[a-z](Id|ID)s?$`)
 	timeName = regexp.MustCompile(`(?i)(^|[^a-z])(year|month|week|day|quarter|date)$`)
@@ -22,10 +21,6 @@ var (
 	countName   = regexp.MustCompile(`(?i)total|count|^(hits|found)$`)
 	labelNames  = []string{"name", "slug", "key", "code", "label", "title", "type"}
 )
-
-func wordLike(text string) bool {
-	return len([]rune(text)) <= 40 && word.MatchString(text) && !guard.LooksIssued(text)
-}
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
@@ -40,7 +35,7 @@ func isVerdict(path string, value any) bool {
 	if name := strings.ToLower(doc.Last(path)); name == "state" || name == "code" {
 		return stateText.MatchString(text)
 	}
-	return verdictName.MatchString(doc.Last(path)) && (text == "" || wordLike(text) || len(text) <= 3)
+	return verdictName.MatchString(doc.Last(path)) && (text == "" || guard.LooksWorded(text) || len(text) <= 3)
 }
 
 // sameName reports whether two names differ at most in how they are spelt: unit_price and unitPrice.
@@ -107,7 +102,7 @@ func (t *tracer) inputsOf(text string) (names []string) {
 func ownName(item any, among int) string {
 	members, _ := item.(map[string]any)
 	for _, key := range labelNames {
-		if name, _ := members[key].(string); wordLike(name) && !strings.Contains(name, " ") {
+		if name, _ := members[key].(string); guard.LooksWorded(name) && !strings.Contains(name, " ") {
 			return key + "=" + name
 		}
 	}

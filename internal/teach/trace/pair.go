@@ -162,7 +162,7 @@ func (t *tracer) add(c *call) {
 		name = "write"
 	case first.Window:
 		name = wire.PageID
-	case !wordLike(name) || !t.every(func(i int, _ *wire.Known) bool { return c.sent[i].URL == c.sent[0].URL }):
+	case !guard.LooksWorded(name) || !t.every(func(i int, _ *wire.Known) bool { return c.sent[i].URL == c.sent[0].URL }):
 		name = "read"
 	}
 	c.id = unique(name, func(id string) bool {

@@ -60,7 +60,7 @@ func (task Task) turned(which Turned, path string, value any) (other string, ok 
 	sent := slices.ContainsFunc(task.Written.Content.Pairs, func(pair guard.Pair) bool { return sameName(pair.Name, path) })
 	switch _, isText := value.(string); {
 	case echoes || isVerdict(path, value) || idName.MatchString(path) || messageName.MatchString(doc.Last(path)) || path == "":
-	case isText && wordLike(text):
+	case isText && guard.LooksWorded(text):
 		return doc.Quote(text + string(rune('a'+len(path)%26))), which >= Words
 	case value == nil, value == "":
 		return `"other"`, which == All && !sent

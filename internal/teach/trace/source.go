@@ -96,7 +96,7 @@ func (t *tracer) use(l lead, name string) string {
 		return s.From == l.From && s.Of == l.Of && s.At == l.At && slices.Equal(s.Also, l.Also)
 	})
 	if at < 0 {
-		if name = connector.Slug(name); !wordLike(name) {
+		if name = connector.Slug(name); !guard.LooksWorded(name) {
 			name = "value"
 		}
 		l.Name = unique(name, func(name string) bool {
