@@ -94,8 +94,8 @@ func (a *App) standingOf(ctx context.Context, scope run.Scope) (standing, error)
 	return standing{scope, g, g.Cover(results)}, err
 }
 
-// evidenceOf returns what can be said of an approved version of automation, and its code.
-func (a *App) evidenceOf(ctx context.Context, s standing, ref chain.Ref) (e github.Evidence, code string, err error) {
+// pullEvidence returns what can be said of an approved version of automation, and its code.
+func (a *App) pullEvidence(ctx context.Context, s standing, ref chain.Ref) (e github.Evidence, code string, err error) {
 	version := func(ref chain.Ref) (v chain.Version) {
 		err = errors.Join(err, a.store.ChainVersion(ctx, s.scope, ref.Key(), ref.Version(), &v))
 		return v
@@ -155,7 +155,7 @@ func (a *App) OpenPull(ctx context.Context, p run.Principal, order PullOrder) (p
 		case string(asked) != item.Key && asked != item.Approved.Ref:
 			return run.Fail(run.Invalid, "the version in force is %s, and not %s", item.Approved.Ref, connector.Quote(string(asked)))
 		}
-		e, code, err := a.evidenceOf(ctx, s, item.Approved.Ref)
+		e, code, err := a.pullEvidence(ctx, s, item.Approved.Ref)
 		if err != nil {
 			return err
 		} else if len(e.Outdated) > 0 {
@@ -208,7 +208,7 @@ func (a *App) renewNotes(ctx context.Context, scope run.Scope, chosen func(noted
 		}
 		var first error
 		for _, pull := range slices.DeleteFunc(pulls, func(pull notedPull) bool { return !chosen(pull) }) {
-			e, code, err := a.evidenceOf(ctx, s, pull.Automation)
+			e, code, err := a.pullEvidence(ctx, s, pull.Automation)
 			if err == nil {
 				pull.Pull, err = r.Pull(ctx, pull.Number, github.Change{Path: pull.Path, Code: code})
 			}
@@ -258,7 +258,7 @@ func (a *App) staleNotes(ctx context.Context, scope run.Scope) (map[chain.Ref]bo
 	stale := map[chain.Ref]bool{}
 	for i := 0; i < len(pulls) && err == nil; i++ {
 		var e github.Evidence
-		if e, _, err = a.evidenceOf(ctx, s, pulls[i].Automation); connector.Digest([]byte(e.Note(pulls[i].Pull))) != pulls[i].note {
+		if e, _, err = a.pullEvidence(ctx, s, pulls[i].Automation); connector.Digest([]byte(e.Note(pulls[i].Pull))) != pulls[i].note {
 			stale[pulls[i].Automation] = true
 		}
 	}

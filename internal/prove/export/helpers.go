@@ -35,6 +35,12 @@ func helpers(form Form) library {
 	return map[Form]func() library{Test: testHelpers, JavaScript: javaScriptHelpers, Python: pythonHelpers}[form]()
 }
 
+// OneTimeCode returns the TypeScript of the function oneTimeCode, which makes the current code of a seed and needs no import.
+func OneTimeCode() string {
+	p, _ := testHelpers().part("oneTimeCode")
+	return p.code
+}
+
 func source(name string) string {
 	text, _ := runtime.ReadFile("runtime/" + name) // it is embedded
 	return strings.ReplaceAll(string(text), "\r\n", "\n")

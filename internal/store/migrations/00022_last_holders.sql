@@ -1,0 +1,3 @@
+-- +goose Up
+-- Nothing reads who had a lease last.
+DROP TABLE last_holders;
