@@ -25,7 +25,6 @@ import (
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/console"
 	"github.com/clickwright/clickwright/internal/mcp"
-	"github.com/clickwright/clickwright/internal/prove/chain"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -178,18 +177,15 @@ func schemaName(t reflect.Type, hint string) string {
 	if document := reflect.TypeFor[connector.Connector](); t != document && t.PkgPath() == document.PkgPath() {
 		return document.Name() + name
 	}
-	// The plain names are those of a repair's trial and of the policy's finding.
-	if t == reflect.TypeFor[run.Trial]() || strings.HasSuffix(t.PkgPath(), "/prove/rules") {
+	if t == reflect.TypeFor[run.Trial]() { // the plain name is that of a repair's trial
 		return "Test" + name
 	}
-	if t.PkgPath() == reflect.TypeFor[chain.Item]().PkgPath() {
-		return "Chain" + name
-	}
-	if strings.HasSuffix(t.PkgPath(), "/prove/report") || strings.HasSuffix(t.PkgPath(), "/prove/evidence") {
-		return "Evidence" + name
-	}
-	return name
+	_, part, _ := strings.Cut(t.PkgPath(), "/prove/")
+	return schemaPrefixes[part] + name
 }
+
+// schemaPrefixes is by package of internal/prove, whose types have names that others use too.
+var schemaPrefixes = map[string]string{"rules": "Test", "chain": "Chain", "report": "Evidence", "evidence": "Evidence", "export": "Export", "github": "GitHub"}
 
 // A caller is who sent a request, and the base of the links that they are given.
 type caller struct {
