@@ -97,7 +97,7 @@ func (a *App) openSigned(ctx context.Context, file []byte) (receipt.Opened, erro
 	for _, key := range stored {
 		keys[receipt.KeyID(key.Public)] = key.Public
 	}
-	opened, err := keys.Open(file)
+	opened, err := keys.OpenResaved(file)
 	if err != nil {
 		return opened, run.Fail(run.Invalid, "%v", err)
 	}

@@ -155,7 +155,7 @@ func (c *cli) openSigned(ctx context.Context, server *client, name string) (rece
 	if err != nil {
 		return receipt.Opened{}, err
 	}
-	opened, err := keys.Open(file)
+	opened, err := keys.OpenResaved(file)
 	if err != nil {
 		return opened, usage("%s: %v", name, err)
 	}

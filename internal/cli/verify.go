@@ -33,7 +33,7 @@ type verification struct {
 
 type verifyFlags struct {
 	key, page string
-	exact     bool
+	resaved   bool
 }
 
 const resaved = "saved anew by some program, with other spacing, line endings, escapes or encoding"
@@ -44,7 +44,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 		Use: "verify FILE [OTHER...]", Short: "Check a receipt or a proof's file",
 		Long: "Check a receipt or a proof's file against this installation's public keys, or offline against those in --key.\n" +
 			"After a receipt, each other file must be its run's test code, connector, artifact or disclosure.\n\n" +
-			"It exits 0 only if all is whole, and 1 if not. A whole receipt may tell of a run that failed.",
+			"It exits 0 only if all is whole, to the byte, and 1 if not. A whole receipt may tell of a run that failed.",
 		Example: "  clickwright verify receipt.json\n  clickwright verify receipt.json test.spec.ts --key signing-keys.pem",
 		Args:    takes(1, -1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -55,7 +55,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&f.key, "key", "", "trust only the public keys in this `file`, and ask no server")
-	command.Flags().BoolVar(&f.exact, "exact", false, "also refuse a file that was "+resaved)
+	command.Flags().BoolVar(&f.resaved, "resaved", false, "also take a file that was "+resaved)
 	command.Flags().StringVar(&f.page, "page", "", "save a proof's page as this HTML `file`")
 	return command
 }
@@ -71,7 +71,7 @@ func (c *cli) verify(ctx context.Context, names []string, f verifyFlags) (err er
 	if err != nil {
 		return err
 	}
-	v, err := verifyFiles(keys, names, files, f.exact)
+	v, err := verifyFiles(keys, names, files, f.resaved)
 	switch {
 	case err != nil && c.json:
 		c.out.json(verification{Message: err.Error()})
@@ -116,10 +116,14 @@ func (c *cli) trustedKeys(ctx context.Context, name string) (keys receipt.Keys, 
 	return keys, errors.Join(err, server.close())
 }
 
-func verifyFiles(keys receipt.Keys, names []string, files [][]byte, exact bool) (verification, error) {
-	opened, err := keys.Open(files[0])
-	if err == nil && exact && opened.Resaved {
-		err = errors.New("what was signed is whole, but the file was " + resaved)
+func verifyFiles(keys receipt.Keys, names []string, files [][]byte, forgiving bool) (verification, error) {
+	open := keys.Open
+	if forgiving {
+		open = keys.OpenResaved
+	}
+	opened, err := open(files[0])
+	if errors.Is(err, receipt.ErrResaved) {
+		err = fmt.Errorf("%w. Get it again, or check only its content with --resaved", err)
 	}
 	v := verification{Verified: true, Key: opened.KeyID, SHA256: connector.Digest(opened.Envelope), Resaved: opened.Resaved, Files: map[string]string{}}
 	switch {

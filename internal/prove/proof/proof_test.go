@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/secure-systems-lab/go-securesystemslib/dsse"
+	"github.com/secure-systems-lab/go-securesystemslib/signerverifier"
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 
@@ -175,13 +177,19 @@ func TestEachChangedByteOfAFileFails(t *testing.T) {
 	if _, err := opened.Statement(); err == nil || must(Read(opened)).Acceptances[0].Name != "Ann" {
 		t.Error("the file is not read as a proof, or is also read as a receipt")
 	}
+	var envelope dsse.Envelope
+	must(0, json.Unmarshal(file, &envelope))
+	key := must(signerverifier.LoadKey(receipt.PEM(public)))
+	key.KeyID = "" // so that the library works it out
+	must(must(dsse.NewEnvelopeVerifier(must(signerverifier.NewED25519SignerVerifierFromSSLibKey(key)))).Verify(t.Context(), &envelope))
+
 	for at, was := range file {
-		for _, other := range []byte{was ^ 1, was ^ 0x20, ' '} {
-			changed := slices.Clone(file)
-			changed[at] = other
-			if _, err := keys.Open(changed); err == nil {
+		before, after := file[:at], file[at+1:]
+		for _, other := range [][]byte{{was ^ 1}, {was ^ 0x20}, {' '}, {}, {was, '\n'}} {
+			if _, err := keys.Open(slices.Concat(before, other, after)); err == nil {
 				t.Errorf("%q at %d verified", other, at)
 			}
 		}
 	}
+	t.Logf("%d positions", len(file))
 }

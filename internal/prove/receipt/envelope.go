@@ -43,12 +43,24 @@ type Opened struct {
 	Resaved  bool
 }
 
-// Open checks that a file is an envelope which one of the keys signed.
+// ErrResaved reports a file that only [Keys.OpenResaved] takes.
+var ErrResaved = errors.New("what was signed is whole, but the file is not the one that was issued: it has other spacing, line endings, escapes or encoding")
+
+// Open checks that a file is, byte for byte, an envelope which one of the keys signed.
+func (keys Keys) Open(file []byte) (Opened, error) {
+	opened, err := keys.OpenResaved(file)
+	if opened.Resaved {
+		return Opened{}, ErrResaved
+	}
+	return opened, err
+}
+
+// OpenResaved is [Keys.Open] for a file that some program may have saved anew.
 //
 // DSSE signs only the payload and its type, and its readers forgive much else: a name in another case, a
 // second signature, another key id, the spare bits of base64. So the envelope is built again from what was
 // signed, and the file must be that JSON value. Only what an editor or a shell changes may differ.
-func (keys Keys) Open(file []byte) (Opened, error) {
+func (keys Keys) OpenResaved(file []byte) (Opened, error) {
 	given, err := canonicalFile(file)
 	if err != nil {
 		return Opened{}, err

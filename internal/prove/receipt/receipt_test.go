@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -39,10 +40,13 @@ var (
 
 // The payloads leave no, two and four spare bits in their base64. The signature always has four.
 func TestEachChangedByteFails(t *testing.T) {
+	positions, tried := 0, 0
 	for _, payload := range []string{"~~?ÿ", "~~?ÿ~", "~~?ÿ~~"} {
 		file := must(Sign(ours, Type, payload))
 		must(trusted.Open(file))
+		positions += len(file)
 		refuse := func(changed []byte) {
+			tried++
 			if _, err := trusted.Open(changed); err == nil {
 				t.Errorf("this verified:\n%s\nand was issued as\n%s", changed, file)
 			}
@@ -61,9 +65,13 @@ func TestEachChangedByteFails(t *testing.T) {
 				}
 			}
 			refuse(slices.Delete(slices.Clone(file), at, at+1))
-			refuse(slices.Insert(slices.Clone(file), at+1, 'A'))
+			for _, added := range []byte("A \n") {
+				refuse(slices.Insert(slices.Clone(file), at+1, added))
+			}
 		}
+		refuse(append([]byte(" "), file...))
 	}
+	t.Logf("%d changes at %d positions", tried, positions)
 }
 
 func TestWhatOtherReadersForgiveFails(t *testing.T) {
@@ -88,7 +96,7 @@ func TestWhatOtherReadersForgiveFails(t *testing.T) {
 		"deep nesting": {strings.Repeat("[", 1<<20), "not valid JSON"},
 		"other JSON":   {`{"status": "ok"}`, "no receipt"},
 	} {
-		if _, err := trusted.Open([]byte(tc.file)); err == nil || !strings.Contains(err.Error(), tc.says) {
+		if _, err := trusted.OpenResaved([]byte(tc.file)); err == nil || !strings.Contains(err.Error(), tc.says) {
 			t.Errorf("%s: got %v, want %q", name, err, tc.says)
 		}
 	}
@@ -113,11 +121,14 @@ func TestAFileThatWasSavedAnew(t *testing.T) {
 	variants["sorted and indented"] = must(json.MarshalIndent(value, "", "\t"))
 	variants["escaped"] = bytes.ReplaceAll(file, []byte("/"), []byte(`\/`))
 	for name, variant := range variants {
-		if opened, err := trusted.Open(variant); err != nil || !opened.Resaved || !bytes.Equal(opened.Envelope, file) {
+		if opened, err := trusted.OpenResaved(variant); err != nil || !opened.Resaved || !bytes.Equal(opened.Envelope, file) {
 			t.Errorf("%s: got %+v, %v", name, opened, err)
 		}
+		if _, err := trusted.Open(variant); !errors.Is(err, ErrResaved) {
+			t.Errorf("%s is not told from the file that was issued: %v", name, err)
+		}
 	}
-	if must(trusted.Open(file)).Resaved {
+	if must(trusted.OpenResaved(file)).Resaved {
 		t.Error("the file as it was issued counts as saved anew")
 	}
 }
@@ -192,7 +203,7 @@ func FuzzOpen(f *testing.F) {
 	f.Add(PEM(ourPublic))
 	f.Add(savedAnew(file)["PowerShell"])
 	f.Fuzz(func(t *testing.T, given []byte) {
-		if opened, err := trusted.Open(given); err == nil && !bytes.Equal(opened.Envelope, file) {
+		if opened, err := trusted.OpenResaved(given); err == nil && !bytes.Equal(opened.Envelope, file) {
 			t.Errorf("%q verified", given)
 		}
 		if keys, err := ParseKeys(given); err == nil && len(keys) == 0 {

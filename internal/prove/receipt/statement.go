@@ -1,7 +1,7 @@
 // Package receipt signs what a run did, and checks such a file with nothing but public keys.
 //
 // A receipt is a DSSE envelope around a [Statement], with one Ed25519 signature.
-// It carries no key, and [Keys.Open] passes nothing that differs in a byte of content from what was issued.
+// It carries no key, and [Keys.Open] passes nothing that differs in a byte from what was issued.
 package receipt
 
 import (
