@@ -48,6 +48,7 @@ func (d *desk) receiptOfTeach(t *testing.T) {
 	lost := filepath.Join(d.dir, "artifacts", "default", "default", r.ID, connector.Digest([]byte(r.Artifacts[0])))
 	sure(0, os.WriteFile(lost, []byte("changed"), 0o600))
 	s := d.statement(t, r.ID)
+	sure(0, os.Remove(lost)) // a damaged file would stop the rotation of a later part
 	if s.Connector.Use != receipt.Made || len(s.Writes) != 1 || s.Writes[0].Method != "POST" || s.Artifacts[0] != (receipt.DigestedFile{Name: r.Artifacts[0]}) {
 		t.Errorf("got %+v", s)
 	}
