@@ -102,6 +102,7 @@ func TestProposalsThatAreRefused(t *testing.T) {
 		"{title: A, text: B, url: C}":                           "a requirement has no url",
 		`{"title": "A\nB", "text": "C"}`:                        "more than one line",
 		`{"key": "REQ-1", "text": "A\u001b[8m hidden"}`:         "control character",
+		`{"key": "REQ-1", "text": "Within \u202e19 days"}`:      "control character U+202E",
 		`{"key": "AUT-1", "code": "ok\n// note\rsteal()"}`:      "line 2 of the code",
 		`{"key": "AUT-1", "code": "// note\u2028steal()"}`:      "line 1 of the code",
 		"{key: REQ-1, title: " + strings.Repeat("é", 201) + "}": "more than 200 characters",

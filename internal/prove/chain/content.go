@@ -159,8 +159,11 @@ func (c Content) mistakes(kind Kind) (m connector.Mistakes) {
 			m.Add(0, field, "%s is missing or empty", field)
 		case utf8.RuneCountInString(value) > most:
 			m.Add(0, field, "%s has more than %d characters", field, most)
-		case !utf8.ValidString(value) || strings.ContainsFunc(value, unseen):
-			m.Add(0, field, "%s has a control character, which a reviewer would not see", field)
+		case !utf8.ValidString(value):
+			m.Add(0, field, "%s is not UTF-8", field)
+		case strings.ContainsFunc(value, misleads):
+			r, _ := utf8.DecodeRuneInString(value[strings.IndexFunc(value, misleads):])
+			m.Add(0, field, "%s has the control character %U, which a reviewer would not see", field, r)
 		}
 	}
 	list := func(field string, values []string) {
@@ -231,6 +234,9 @@ func (c Content) automationMistakes(m *connector.Mistakes) {
 }
 
 func unseen(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+
+// misleads lets prose have the other marks of direction. These two can make 19 read as 91.
+func misleads(r rune) bool { return unseen(r) || r == '\u202d' || r == '\u202e' }
 
 func reorders(r rune) bool { return '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069' }
 
