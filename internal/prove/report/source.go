@@ -40,6 +40,16 @@ func (s Source) Or(other Source) Source {
 
 // SourceIn reads the variables of the CI service that set them, if any did.
 func SourceIn(env func(name string) string) Source {
+	s := serviceIn(env)
+	// A fork's branch is often called main too, and its run must not replace that of the real one.
+	proposed := env("GITHUB_HEAD_REF")+env("CI_MERGE_REQUEST_IID")+strings.TrimPrefix(env("BUILDKITE_PULL_REQUEST"), "false") != ""
+	if proposed && s.Branch != "" && s.OnMain() {
+		s.Branch += " (pull request)"
+	}
+	return s
+}
+
+func serviceIn(env func(name string) string) Source {
 	count := func(name string) int {
 		n, _ := strconv.Atoi(env(name))
 		return n

@@ -116,8 +116,11 @@ func TestSourceInCI(t *testing.T) {
 		"GITLAB_CI=true CI_PROJECT_PATH=a/b CI_PIPELINE_ID=7 CI_COMMIT_SHA=abc CI_COMMIT_REF_NAME=dev CI_DEFAULT_BRANCH=dev CI_PIPELINE_URL=https://ci.example/7": {
 			Suite: "a/b", Run: "7", Commit: "abc", Branch: "dev", MainBranch: "dev", Link: "https://ci.example/7",
 		},
-		"JENKINS_URL=x JOB_NAME=shop/PR-4 BRANCH_NAME=PR-4 BUILD_NUMBER=7": {Suite: "shop", Run: "7", Branch: "PR-4"},
-		"JENKINS_URL=x JOB_NAME=team/shop GIT_BRANCH=origin/main":          {Suite: "team/shop", Branch: "main"},
+		"GITHUB_ACTIONS=true GITHUB_HEAD_REF=main":                          {Suite: ": ", Branch: "main (pull request)"},
+		"GITLAB_CI=true CI_COMMIT_REF_NAME=main CI_MERGE_REQUEST_IID=4":     {Branch: "main (pull request)"},
+		"BUILDKITE=true BUILDKITE_BRANCH=main BUILDKITE_PULL_REQUEST=false": {Attempt: 1, Branch: "main"},
+		"JENKINS_URL=x JOB_NAME=shop/PR-4 BRANCH_NAME=PR-4 BUILD_NUMBER=7":  {Suite: "shop", Run: "7", Branch: "PR-4"},
+		"JENKINS_URL=x JOB_NAME=team/shop GIT_BRANCH=origin/main":           {Suite: "team/shop", Branch: "main"},
 	} {
 		env := map[string]string{}
 		for entry := range strings.FieldsSeq(variables) {
