@@ -41,6 +41,7 @@ type hub struct {
 	runs     *store.Store
 	bob      run.Principal
 	bobToken []string
+	pushes   int64
 }
 
 const approvedCode = "import { test, expect } from '@playwright/test';\r\ntest('orders', async ({ page }) => { await expect(page).toHaveTitle('Größe'); });"
@@ -85,6 +86,16 @@ func (h *hub) ran(status run.Status) {
 	must(0, h.runs.SaveArtifact(h.Context(), run.DefaultScope, r.ID, run.TestFile, []byte(approvedCode)))
 	trial := &run.Trial{SHA256: connector.Digest([]byte(approvedCode)), URL: "https://shop.example", Passed: status == run.OK}
 	must(0, h.runs.FinishRun(h.Context(), run.DefaultScope, r.ID, run.Answer{Status: status, Wrote: run.No, Message: "The customer's address", Test: trial}))
+}
+
+// reports has CI push a newer run of a branch, after which the note must say those words.
+func (h *hub) reports(branch, more, outcome, words string) {
+	h.Helper()
+	h.pushes++
+	summary := summaryAt(time.Unix(1e9+h.pushes, 0), `{"title": "a", "outcome": "`+outcome+`", "message": "The customer's address", "markers": ["TC-1@1"]}`)
+	h.ask(pushRoute, fmt.Sprintf(`{"branch": %q, %s%s`, branch, more, summary[1:]), 200)
+	h.ask("POST /api/github/notes", "", 200)
+	h.noteSays(words)
 }
 
 func (h *hub) hear(body, result string) {
@@ -172,6 +183,18 @@ func TestApprovedCodeGetsOnePullRequestWhoseNoteFollowsTheEvidence(t *testing.T)
 	h.ran(run.OK)
 	h.ask("POST /api/github/notes", "", 200, "AUT-1@1")
 	h.noteSays("**Passed.**")
+
+	// What CI says of the pull request's own branch shows here, though the coverage goes by the main one.
+	h.reports("main", `"errors": ["The customer's address"],`, "passed", "**Not proven.** The case stands as `incomplete`")
+	h.reports("main", "", "passed", "**Passed.**")
+	h.reports("other", "", "failed", "**Passed.**")
+	h.reports(pull.Branch, "", "failed", "**Not proven.** The case stands as `failed`")
+	h.noteSays("reported by CI on `" + pull.Branch)
+	h.ask("GET /api/coverage", "", 200, `"counts":{"passed":1}`)
+	h.reports(pull.Branch, "", "passed", "**Passed.**")
+
+	h.ask("PUT /api/github", replied(h.authorised(githubtest.Administrator, `{"repository": "acme/shop", "folder": "moved"}`)), 200)
+	h.ask("POST /api/github/pulls", order, 200, `"number":100`, `"exact":true`)
 	h.agree("{key: REQ-1, text: It takes more.}")
 	h.ask("POST /api/github/pulls", order, 400, "out of date")
 	h.ask("POST /api/github/notes", "", 200)

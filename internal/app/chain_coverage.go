@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/clickwright/clickwright/internal/govern/roles"
@@ -14,46 +15,50 @@ import (
 // The lengths of a list of failures.
 const usualFailures, maxFailures = 20, 200
 
+// A standing is a project's chain with what each source last showed of each version.
+// The coverage, the failures, proofs and the notes on pull requests all go by it.
+type standing struct {
+	*chain.Graph
+	scope   run.Scope
+	results chain.Results
+}
+
+// readStanding is [App.standingOf] for a principal who may see it.
+func (a *App) readStanding(ctx context.Context, p run.Principal) (standing, error) {
+	if err := a.refused(p, "", mayReadChain(p)); err != nil {
+		return standing{}, err
+	}
+	return a.standingOf(ctx, p.Scope)
+}
+
+func (a *App) standingOf(ctx context.Context, scope run.Scope) (standing, error) {
+	g, errGraph := a.graph(ctx, scope)
+	results, errReported := a.reported(ctx, scope, "")
+	trials, errTrials := a.store.LastTrials(ctx, scope)
+	if err := errors.Join(errGraph, errReported, errTrials); err != nil {
+		return standing{}, err
+	}
+	automation := bySubject(g)
+	for _, t := range trials {
+		for _, item := range automation[t.Subject] {
+			results[item.Approved.Ref] = slices.Insert(results[item.Approved.Ref], 0, resultOf(t))
+		}
+		delete(automation, t.Subject) // code that several share is listed for each
+	}
+	return standing{g, scope, results}, nil
+}
+
 // Coverage follows each requirement through its cases and their automation to the last results.
 func (a *App) Coverage(ctx context.Context, p run.Principal, filter chain.Filter) (chain.Coverage, error) {
-	g, err := a.readChain(ctx, p)
+	s, err := a.readStanding(ctx, p)
 	if err != nil {
 		return chain.Coverage{}, err
 	}
-	results, err := a.lastResults(ctx, p.Scope, g)
-	if err != nil {
-		return chain.Coverage{}, err
-	}
-	coverage, err := g.Coverage(results, filter)
+	coverage, err := s.Coverage(s.results, filter)
 	if err == nil {
 		coverage.Warnings, err = a.reportWarnings(ctx, p.Scope)
 	}
 	return coverage, err
-}
-
-// lastResults gathers what each source last showed of each version.
-func (a *App) lastResults(ctx context.Context, scope run.Scope, g *chain.Graph) (chain.Results, error) {
-	results := chain.Results{}
-	for _, source := range []func(context.Context, run.Scope, *chain.Graph, chain.Results) error{
-		a.addOwnRuns, a.addReported,
-	} {
-		if err := source(ctx, scope, g, results); err != nil {
-			return nil, err
-		}
-	}
-	return results, nil
-}
-
-func (a *App) addOwnRuns(ctx context.Context, scope run.Scope, g *chain.Graph, results chain.Results) error {
-	trials, err := a.store.LastTrials(ctx, scope)
-	automation := bySubject(g)
-	for _, t := range trials {
-		for _, item := range automation[t.Subject] {
-			results[item.Approved.Ref] = append(results[item.Approved.Ref], resultOf(t))
-		}
-		delete(automation, t.Subject) // code that several share is listed for each
-	}
-	return err
 }
 
 // bySubject returns the automation that is in force by what its runs go by.
@@ -78,20 +83,16 @@ func resultOf(t store.Trial) chain.Result {
 
 // Failures lists the last failed runs of approved automation, and what other sources last reported as failed, the newest first.
 func (a *App) Failures(ctx context.Context, p run.Principal, limit int) ([]chain.Failing, error) {
-	g, err := a.readChain(ctx, p)
+	s, err := a.readStanding(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	limit = min(cmp.Or(max(limit, 0), usualFailures), maxFailures)
-	last, err := a.lastResults(ctx, p.Scope, g)
-	if err != nil {
-		return nil, err
-	}
 	trials, err := a.store.FailedTrials(ctx, p.Scope, limit)
 	if err != nil {
 		return nil, err
 	}
-	failures, automation := []chain.Failing{}, bySubject(g)
+	failures, automation := []chain.Failing{}, bySubject(s.Graph)
 	for _, t := range trials {
 		result := resultOf(t)
 		r, err := a.store.Run(ctx, p.Scope, t.RunID)
@@ -103,15 +104,15 @@ func (a *App) Failures(ctx context.Context, p run.Principal, limit int) ([]chain
 			result.Message = r.Answer.Message
 		}
 		for _, item := range automation[t.Subject] {
-			f := g.Failing(item, result)
-			f.Mended = slices.ContainsFunc(last[f.Of], func(r chain.Result) bool { return r.Source == chain.OwnRun && r.State == chain.Passed })
+			f := s.Failing(item, result)
+			f.Mended = slices.ContainsFunc(s.results[f.Of], func(r chain.Result) bool { return r.Source == chain.OwnRun && r.State == chain.Passed })
 			failures = append(failures, f)
 		}
 	}
-	for ref, results := range last {
+	for ref, results := range s.results {
 		for _, result := range results {
-			if item := g.Item(ref.Key()); result.Source != chain.OwnRun && result.State == chain.Failed && item.InForce() && item.Approved.Ref == ref {
-				failures = append(failures, g.Failing(item, result))
+			if item := s.Item(ref.Key()); result.Source != chain.OwnRun && result.State == chain.Failed && item.InForce() && item.Approved.Ref == ref {
+				failures = append(failures, s.Failing(item, result))
 			}
 		}
 	}

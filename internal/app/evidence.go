@@ -75,7 +75,7 @@ func (a *App) PushEvidence(ctx context.Context, p run.Principal, s report.Summar
 	push, listing := evidence.Receive(g, s)
 	push.By = p.Name
 	row := store.NewPush{
-		Push: store.Push{Suite: s.Suite, Run: evidence.RunKey(s)}, Digest: evidence.Digest(s),
+		Push: store.Push{Suite: s.Suite, Run: evidence.RunKey(s)}, Digest: evidence.Digest(s), Branch: s.Branch,
 		OnMain: s.OnMain(), Started: s.Started, Unproven: push.Counts.Total() - push.Counts[report.Passed] + len(s.Errors),
 		Audit: auditEntry(p, "evidence.pushed", "", map[string]string{
 			"suite": s.Suite, "run": s.Run, "attempt": strconv.Itoa(s.Attempt), "commit": s.Commit, "branch": s.Branch, "tests": push.Counts.String(),
@@ -144,7 +144,7 @@ func (a *App) pushStanding(ctx context.Context, scope run.Scope, row store.Push,
 	if err != nil {
 		return s, err
 	}
-	runs, err := a.store.CIRuns(ctx, scope, row.Suite, 1)
+	runs, err := a.store.CIRuns(ctx, scope, row.Suite, "", 1)
 	switch s.Gaps = evidence.Gaps(pushes); {
 	case len(runs) == 0:
 	case runs[0].Retired:

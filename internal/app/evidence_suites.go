@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/clickwright/clickwright/internal/connector"
@@ -33,18 +34,19 @@ func (a *App) Suites(ctx context.Context, p run.Principal) ([]Suite, error) {
 	if err := a.refused(p, "", mayReadChain(p)); err != nil {
 		return nil, err
 	}
-	suites, err := a.suites(ctx, p.Scope)
+	suites, err := a.suites(ctx, p.Scope, "")
 	for i := range suites {
 		suites[i].Retire = chain.Unless(roles.CheckProject(p, run.MayApprove))
 	}
 	return suites, err
 }
 
-func (a *App) suites(ctx context.Context, scope run.Scope) ([]Suite, error) {
+// suites returns each with the run that coverage goes by, or else with its newest of one branch.
+func (a *App) suites(ctx context.Context, scope run.Scope, branch string) ([]Suite, error) {
 	names, err := a.store.Suites(ctx, scope)
 	suites := []Suite{}
 	for _, name := range names {
-		runs, err := a.store.CIRuns(ctx, scope, name, lookBack)
+		runs, err := a.store.CIRuns(ctx, scope, name, branch, lookBack)
 		if err != nil {
 			return nil, err
 		}
@@ -77,19 +79,20 @@ func (a *App) pushesOf(ctx context.Context, scope run.Scope, ciRun string) ([]ev
 	return pushes, err
 }
 
-// addReported adds what the newest run of each suite showed.
-func (a *App) addReported(ctx context.Context, scope run.Scope, _ *chain.Graph, results chain.Results) error {
-	suites, err := a.suites(ctx, scope)
+// reported returns what those runs of [App.suites] showed.
+func (a *App) reported(ctx context.Context, scope run.Scope, branch string) (chain.Results, error) {
+	suites, err := a.suites(ctx, scope, branch)
+	results := chain.Results{}
 	for _, suite := range suites {
 		reported, err := a.reportedBy(ctx, scope, suite)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for ref, more := range reported {
 			results[ref] = append(results[ref], more...)
 		}
 	}
-	return err
+	return results, err
 }
 
 func (a *App) reportedBy(ctx context.Context, scope run.Scope, suite Suite) (chain.Results, error) {
@@ -128,8 +131,12 @@ func (a *App) addUp(ctx context.Context, scope run.Scope, r *evidence.Run, pushe
 
 // reportWarnings says what is amiss with the runs that coverage goes by.
 func (a *App) reportWarnings(ctx context.Context, scope run.Scope) (warnings []string, err error) {
-	suites, err := a.suites(ctx, scope)
+	suites, err := a.suites(ctx, scope, "")
 	for _, suite := range suites {
+		if !slices.ContainsFunc(suite.Pushes, evidence.Push.OnMain) {
+			warnings = append(warnings, fmt.Sprintf("the suite %s has no run of the main branch, so its newest of any counts, which is of %s: "+
+				"if the main branch has another name, push with --main-branch", connector.Quote(suite.Name), connector.Quote(suite.Pushes[0].Branch)))
+		}
 		if len(suite.Gaps) > 0 {
 			warnings = append(warnings, fmt.Sprintf("the newest run of the suite %s is not whole: %s", connector.Quote(suite.Name), strings.Join(suite.Gaps, ", and ")))
 		}

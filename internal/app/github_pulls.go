@@ -78,58 +78,17 @@ func (a *App) GitHubPulls(ctx context.Context, p run.Principal, key string, offs
 	return page, err
 }
 
-// A standing is a project's chain with its results, at one moment.
-type standing struct {
-	scope run.Scope
-	graph *chain.Graph
-	rows  []chain.Covered
-}
-
-func (a *App) standingOf(ctx context.Context, scope run.Scope) (standing, error) {
-	g, err := a.graph(ctx, scope)
-	if err != nil {
-		return standing{}, err
+// placeOf returns the branch and the path of a version. One that has a pull request keeps them, though the folder has changed.
+func (a *App) placeOf(ctx context.Context, scope run.Scope, v *chain.Version, folder string) (AutomationPull, error) {
+	pulls, err := a.notedPulls(ctx, scope)
+	if at := slices.IndexFunc(pulls, func(pull notedPull) bool { return pull.Automation == v.Ref }); at >= 0 {
+		return pulls[at].AutomationPull, err
 	}
-	results, err := a.lastResults(ctx, scope, g)
-	return standing{scope, g, g.Cover(results)}, err
-}
-
-// pullEvidence returns what can be said of an approved version of automation, and its code.
-func (a *App) pullEvidence(ctx context.Context, s standing, ref chain.Ref) (e github.Evidence, code string, err error) {
-	version := func(ref chain.Ref) (v chain.Version) {
-		err = errors.Join(err, a.store.ChainVersion(ctx, s.scope, ref.Key(), ref.Version(), &v))
-		return v
-	}
-	named := func(v chain.Version) github.Named { return github.Named{Ref: string(v.Ref), Title: v.Title} }
-	automation := version(ref)
-	verified := version(automation.Case)
-	e = github.Evidence{Automation: named(automation), Case: named(verified), SHA256: automation.SHA256, ApprovedBy: automation.ApprovedBy, ApprovedAt: automation.ApprovedAt}
-	for _, requirement := range verified.Verifies {
-		e.Requirements = append(e.Requirements, named(version(requirement)))
-	}
-	if err != nil {
-		return e, "", err
-	}
-	if automation.Proof != nil {
-		e.ProofRun, e.Receipt = automation.Proof.RunID, automation.Proof.Receipt
-	}
-	switch item := s.graph.Item(ref.Key()); {
-	case !item.InForce():
-		e.Outdated = []string{item.Key + " is retired"}
-	case item.Approved.Ref != ref:
-		e.Outdated = []string{fmt.Sprintf("%s has replaced it", item.Approved.Ref)}
-	default:
-		e.Outdated = s.graph.OutOfDate(automation.Content)
-	}
-	for _, row := range s.rows {
-		if at := slices.IndexFunc(row.Cases, func(c chain.CoveredCase) bool { return c.Automation == ref }); at >= 0 && e.State == "" {
-			e.State, e.Why = string(row.Cases[at].State), row.Cases[at].Why
-			for _, r := range row.Cases[at].Results {
-				e.Results = append(e.Results, github.Result{State: string(r.State), Source: r.Source, ID: r.ID, At: r.At})
-			}
-		}
-	}
-	return e, automation.Code, nil
+	name := strings.ToLower(v.Ref.Key())
+	pull := AutomationPull{Automation: v.Ref, Path: folder + "/" + name + ".spec.ts"}
+	// The digest keeps apart the projects that share a repository.
+	pull.Branch = fmt.Sprintf("clickwright/%s-v%d-%.8s", name, v.Ref.Version(), connector.Digest(fmt.Append(nil, scope, pull.Path, v.SHA256)))
+	return pull, err
 }
 
 // OpenPull opens the pull request with an approved automation's code, unless it has one, and brings its note up to date.
@@ -146,7 +105,7 @@ func (a *App) OpenPull(ctx context.Context, p run.Principal, order PullOrder) (p
 		if err != nil {
 			return err
 		}
-		item := s.graph.Item(asked.Key())
+		item := s.Item(asked.Key())
 		switch {
 		case item == nil:
 			return missing("there is no automation %s: see `clickwright automation list`", asked.Key())
@@ -155,16 +114,15 @@ func (a *App) OpenPull(ctx context.Context, p run.Principal, order PullOrder) (p
 		case string(asked) != item.Key && asked != item.Approved.Ref:
 			return run.Fail(run.Invalid, "the version in force is %s, and not %s", item.Approved.Ref, connector.Quote(string(asked)))
 		}
-		e, code, err := a.pullEvidence(ctx, s, item.Approved.Ref)
+		if pull, err = a.placeOf(ctx, p.Scope, item.Approved, c.Folder); err != nil {
+			return err
+		}
+		e, code, err := a.pullEvidence(ctx, s, pull)
 		if err != nil {
 			return err
 		} else if len(e.Outdated) > 0 {
 			return run.Fail(run.Invalid, "%s is out of date, so it has to be approved again first: %s", item.Approved.Ref, strings.Join(e.Outdated, ", and "))
 		}
-		// The digest keeps apart the projects that share a repository.
-		name := strings.ToLower(item.Key)
-		pull = AutomationPull{Automation: item.Approved.Ref, Path: c.Folder + "/" + name + ".spec.ts"}
-		pull.Branch = fmt.Sprintf("clickwright/%s-v%d-%.8s", name, item.Version(), connector.Digest(fmt.Append(nil, p.Scope, pull.Path, e.SHA256)))
 		if err := a.Audit(ctx, p, "github.pull", string(pull.Automation), map[string]string{"repository": r.Name(), "sha256": e.SHA256}, nil); err != nil {
 			return err
 		}
@@ -177,90 +135,4 @@ func (a *App) OpenPull(ctx context.Context, p run.Principal, order PullOrder) (p
 		return a.leaveNote(ctx, p.Scope, r, pull, e)
 	})
 	return pull, err
-}
-
-// leaveNote keeps the pull request first, so that a note which fails is tried again.
-func (a *App) leaveNote(ctx context.Context, scope run.Scope, r *github.Repository, pull AutomationPull, e github.Evidence) error {
-	if err := a.keepPull(ctx, scope, pull, ""); err != nil {
-		return err
-	}
-	note := e.Note(pull.Pull)
-	err := r.Leave(ctx, pull.Number, note)
-	if failure, ok := errors.AsType[*run.Failure](err); ok {
-		failure.Message = fmt.Sprintf("the pull request is %s, but its note is not up to date: %s", pull.URL, failure.Message)
-	}
-	if err != nil {
-		return err
-	}
-	return a.keepPull(ctx, scope, pull, connector.Digest([]byte(note)))
-}
-
-// renewNotes looks at those pull requests again, and says on each what is known now.
-func (a *App) renewNotes(ctx context.Context, scope run.Scope, chosen func(notedPull) bool) (renewed []AutomationPull, err error) {
-	err = a.useGitHub(ctx, scope, github.ToNote, func(r *github.Repository, _ *GitHubConnection) error {
-		pulls, err := a.notedPulls(ctx, scope)
-		if err != nil {
-			return err
-		}
-		s, err := a.standingOf(ctx, scope)
-		if err != nil {
-			return err
-		}
-		var first error
-		for _, pull := range slices.DeleteFunc(pulls, func(pull notedPull) bool { return !chosen(pull) }) {
-			e, code, err := a.pullEvidence(ctx, s, pull.Automation)
-			if err == nil {
-				pull.Pull, err = r.Pull(ctx, pull.Number, github.Change{Path: pull.Path, Code: code})
-			}
-			if err == nil {
-				err = a.leaveNote(ctx, scope, r, pull.AutomationPull, e)
-			}
-			if renewed = append(renewed, pull.AutomationPull); first == nil {
-				first = err
-			}
-		}
-		return first
-	})
-	return renewed, err
-}
-
-// RenewNotes brings the note of each open pull request up to date, and returns those.
-func (a *App) RenewNotes(ctx context.Context, p run.Principal) (AutomationPulls, error) {
-	if err := a.AuthoriseProject(p, run.MayTeach); err != nil {
-		return AutomationPulls{}, err
-	}
-	renewed, err := a.renewNotes(ctx, p.Scope, func(pull notedPull) bool { return pull.State == github.Open })
-	return AutomationPulls{Pulls: append([]AutomationPull{}, renewed...)}, err
-}
-
-// renewStaleNotes asks GitHub only where a note would now say something else.
-func (a *App) renewStaleNotes(ctx context.Context) error {
-	if !github.Configured() {
-		return nil
-	}
-	links, err := a.store.GitHubLinks(ctx)
-	for _, link := range links {
-		stale, failed := a.staleNotes(ctx, link.Scope)
-		if failed == nil && len(stale) > 0 {
-			_, failed = a.renewNotes(ctx, link.Scope, func(pull notedPull) bool { return stale[pull.Automation] })
-		}
-		err = errors.Join(err, failed)
-	}
-	return err
-}
-
-func (a *App) staleNotes(ctx context.Context, scope run.Scope) (map[chain.Ref]bool, error) {
-	pulls, err := a.notedPulls(ctx, scope)
-	if pulls = slices.DeleteFunc(pulls, func(pull notedPull) bool { return pull.State != github.Open }); err != nil || len(pulls) == 0 {
-		return nil, err
-	}
-	s, err := a.standingOf(ctx, scope)
-	stale := map[chain.Ref]bool{}
-	for i := 0; i < len(pulls) && err == nil; i++ {
-		var e github.Evidence
-		if e, _, err = a.pullEvidence(ctx, s, pulls[i].Automation); connector.Digest([]byte(e.Note(pulls[i].Pull))) != pulls[i].note {
-			stale[pulls[i].Automation] = true
-		}
-	}
-	return stale, err
 }

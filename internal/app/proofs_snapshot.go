@@ -94,17 +94,13 @@ func (a *App) stepsToShow(ctx context.Context, p run.Principal, r *run.Run) (ste
 
 // chainSnapshot is that of one requirement, or of the coverage for an empty key.
 func (a *App) chainSnapshot(ctx context.Context, p run.Principal, key string, parts []string) (proof.Snapshot, error) {
-	g, err := a.readChain(ctx, p)
+	s, err := a.readStanding(ctx, p)
 	if err != nil {
 		return proof.Snapshot{}, err
 	}
-	results, err := a.lastResults(ctx, p.Scope, g)
-	if err != nil {
-		return proof.Snapshot{}, err
-	}
-	rows, versions := g.Cover(results), proof.Versions{}
+	rows, versions := s.Cover(s.results), proof.Versions{}
 	for _, kind := range chain.Kinds {
-		for _, item := range g.All(kind) {
+		for _, item := range s.All(kind) {
 			if item.InForce() {
 				versions[item.Approved.Ref] = *item.Approved
 			}

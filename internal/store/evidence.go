@@ -32,8 +32,8 @@ type Push struct {
 // A NewPush is a push with all that is stored of it.
 type NewPush struct {
 	Push
-	Digest  string
-	Listing []byte
+	Digest, Branch string
+	Listing        []byte
 	// OnMain, Started and Unproven, the number of its tests that did not pass, order its run among those of its suite.
 	OnMain   bool
 	Started  time.Time
@@ -81,11 +81,11 @@ func joinRun(ctx context.Context, q querier, scope run.Scope, p NewPush) error {
 		return ErrTooManySuites
 	}
 	// A run is as old as its first report, so trying an old one again does not put it before a newer.
-	changed, err := q.exec(ctx, `INSERT INTO ci_runs (org, project, id, suite, on_main, started, unproven, pushes, retired) VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 0)
+	changed, err := q.exec(ctx, `INSERT INTO ci_runs (org, project, id, suite, on_main, started, unproven, pushes, retired, branch) VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 0, $9)
 		ON CONFLICT (org, project, id) DO UPDATE SET pushes = ci_runs.pushes + 1, unproven = ci_runs.unproven + excluded.unproven, retired = 0,
 			on_main = CASE WHEN excluded.on_main > ci_runs.on_main THEN excluded.on_main ELSE ci_runs.on_main END,
 			started = CASE WHEN excluded.started < ci_runs.started THEN excluded.started ELSE ci_runs.started END
-		WHERE ci_runs.pushes < $8`, scope.Org, scope.Project, p.Run, p.Suite, onMain, p.Started.UnixMicro(), p.Unproven, MaxPushesOfRun)
+		WHERE ci_runs.pushes < $8`, scope.Org, scope.Project, p.Run, p.Suite, onMain, p.Started.UnixMicro(), p.Unproven, MaxPushesOfRun, p.Branch)
 	return mustChange(changed, err, ErrRunFull)
 }
 
@@ -138,12 +138,13 @@ type CIRun struct {
 }
 
 // CIRuns returns a suite's first runs: the main branch's before any other's, and the newest first. Of two that began at once, the worse leads.
-func (s *Store) CIRuns(ctx context.Context, scope run.Scope, suite string, limit int) ([]CIRun, error) {
+// Branch, unless empty, leaves out those of any other.
+func (s *Store) CIRuns(ctx context.Context, scope run.Scope, suite, branch string, limit int) ([]CIRun, error) {
 	return collect(ctx, s.db.reader, func(row scanner) (r CIRun, err error) {
 		err = row.Scan(&r.ID, &r.OnMain, &r.Retired)
 		return r, err
-	}, `SELECT id, on_main = 1, retired = 1 FROM ci_runs WHERE org = $1 AND project = $2 AND suite = $3
-		ORDER BY on_main DESC, started DESC, unproven DESC, id LIMIT $4`, scope.Org, scope.Project, suite, limit)
+	}, `SELECT id, on_main = 1, retired = 1 FROM ci_runs WHERE org = $1 AND project = $2 AND suite = $3 AND $4 IN ('', branch)
+		ORDER BY on_main DESC, started DESC, unproven DESC, id LIMIT $5`, scope.Org, scope.Project, suite, branch, limit)
 }
 
 // Suites returns the names of those that have a run which is not retired.

@@ -10,7 +10,7 @@ import (
 
 func newPush(digest, ciRun string, started int64, onMain bool) NewPush {
 	return NewPush{
-		Push: Push{Suite: "e2e", Run: ciRun, Head: []byte("head")}, Digest: digest, Listing: []byte(`"listing"`),
+		Push: Push{Suite: "e2e", Run: ciRun, Head: []byte("head")}, Digest: digest, Branch: ciRun, Listing: []byte(`"listing"`),
 		OnMain: onMain, Started: time.Unix(started, 0), Audit: AuditEntry{Actor: "ci", Action: "evidence.pushed"},
 	}
 }
@@ -50,7 +50,7 @@ func TestAPushIsStoredOnce(t *testing.T) {
 		wantErr(t, errOf(s.Push(ctx, other, ids[0])), ErrNotFound)
 		wantErr(t, s.PushListing(ctx, other, ids[0], &listing), ErrNotFound)
 		wantErr(t, s.RetireSuite(ctx, other, "e2e", AuditEntry{}), ErrNotFound)
-		equal(t, "another project's", len(must(s.Pushes(ctx, other, "", "", 9)))+len(must(s.Suites(ctx, other)))+len(must(s.CIRuns(ctx, other, "e2e", 9))), 0)
+		equal(t, "another project's", len(must(s.Pushes(ctx, other, "", "", 9)))+len(must(s.Suites(ctx, other)))+len(must(s.CIRuns(ctx, other, "e2e", "", 9))), 0)
 
 		must(s.db.exec(ctx, `UPDATE ci_runs SET pushes = $1`, MaxPushesOfRun))
 		_, _, err := s.AddPush(ctx, home, newPush("d", "run", 1, true))
@@ -67,10 +67,11 @@ func TestTheOrderOfCIRuns(t *testing.T) {
 		for _, p := range []NewPush{newPush("a", "new", 20, true), newPush("b", "old", 30, true), newPush("c", "old", 10, true), newPush("d", "branch", 40, false), worse} {
 			addPush(t, s, p)
 		}
-		equal(t, "runs", must(s.CIRuns(ctx, home, "e2e", 9)), []CIRun{{"worse", true, false}, {"new", true, false}, {"old", true, false}, {ID: "branch"}})
+		equal(t, "runs", must(s.CIRuns(ctx, home, "e2e", "", 9)), []CIRun{{"worse", true, false}, {"new", true, false}, {"old", true, false}, {ID: "branch"}})
+		equal(t, "a branch's runs", must(s.CIRuns(ctx, home, "e2e", "branch", 9)), []CIRun{{ID: "branch"}})
 		check(t, s.RetireSuite(ctx, home, "e2e", AuditEntry{Actor: "ann", Action: "evidence.retired"}))
 		equal(t, "suites", must(s.Suites(ctx, home)), []string{})
 		addPush(t, s, newPush("f", "next", 50, true))
-		equal(t, "runs", must(s.CIRuns(ctx, home, "e2e", 2)), []CIRun{{"next", true, false}, {"worse", true, true}})
+		equal(t, "runs", must(s.CIRuns(ctx, home, "e2e", "", 2)), []CIRun{{"next", true, false}, {"worse", true, true}})
 	})
 }

@@ -57,6 +57,7 @@ type Reported struct {
 	Suite   string `json:"suite"`
 	Commit  string `json:"commit,omitempty"`
 	Branch  string `json:"branch,omitempty"`
+	OffMain bool   `json:"off_main,omitempty" doc:"That is not the main branch."`
 	Link    string `json:"link,omitempty"`
 	By      string `json:"by" doc:"The member whose token pushed it."`
 }
@@ -167,6 +168,19 @@ func (g *Graph) coverRequirement(item *Item, results Results) Covered {
 		row.Why = v.why
 	}
 	return row
+}
+
+// CoverOnBranch returns a case that is in force as it stands for one branch. What CI reported of
+// that branch can take a pass away, and cannot give one, as it may be of another commit.
+func (g *Graph) CoverOnBranch(item *Item, results, ofBranch Results) CoveredCase {
+	c := g.coverCase(item, results)
+	more := slices.DeleteFunc(g.coverCase(item, ofBranch).Results, func(r Result) bool {
+		return slices.ContainsFunc(c.Results, func(counted Result) bool { return counted.ID == r.ID })
+	})
+	v := verdict{c.State, c.Why}
+	v.addResults(more)
+	c.State, c.Why, c.Results = v.state, v.why, append(more, c.Results...)
+	return c
 }
 
 func (g *Graph) coverCase(item *Item, results Results) CoveredCase {

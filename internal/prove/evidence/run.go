@@ -143,7 +143,7 @@ func (t try) result(gaps string) chain.Result {
 	p := t.push
 	r := chain.Result{
 		State: chain.Skipped, At: p.Started, Source: chain.FromCI, ID: p.ID, Test: t.Title, Message: t.Message,
-		CI: &chain.Reported{Outcome: string(t.Outcome), File: t.File, Project: t.Project, Suite: p.Suite, Commit: p.Commit, Branch: p.Branch, Link: p.Link, By: p.By},
+		CI: &chain.Reported{Outcome: string(t.Outcome), File: t.File, Project: t.Project, Suite: p.Suite, Commit: p.Commit, Branch: p.Branch, OffMain: !p.OnMain(), Link: p.Link, By: p.By},
 	}
 	switch t.Outcome {
 	case report.Failed:

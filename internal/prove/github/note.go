@@ -79,8 +79,8 @@ type Evidence struct {
 	ApprovedAt       time.Time
 	// ProofRun and Receipt are the run with which it was approved, and the digest of that run's receipt.
 	ProofRun, Receipt string
-	// State is that of the case, and Why is what keeps it from having passed.
-	State, Why string
+	// State is that of the case.
+	State string
 	// Outdated are the reasons why this version no longer stands.
 	Outdated []string
 	Results  []Result
@@ -91,8 +91,22 @@ type Named struct{ Ref, Title string }
 
 // A Result is what one source last showed.
 type Result struct {
-	State, Source, ID string
-	At                time.Time
+	State, ID string
+	At        time.Time
+	// Reported is for a result of the team's own CI, which may name its Branch.
+	Reported bool
+	Branch   string
+}
+
+func (r Result) markdown() string {
+	from := "run by Clickwright"
+	if r.Reported {
+		from = "reported by CI"
+	}
+	if r.Branch != "" {
+		from += " on " + Text(r.Branch)
+	}
+	return fmt.Sprintf("%s on %s, %s as %s", Text(r.State), moment(r.At), from, Text(r.ID))
 }
 
 func (n Named) markdown() string { return Text(n.Ref) + " " + Text(n.Title) }
@@ -130,14 +144,12 @@ func (e Evidence) Note(pull Pull) string {
 	case e.State == "passed":
 		out.WriteString("**Passed.**")
 	default:
-		fmt.Fprintf(&out, "**Not proven.** The case stands as %s: %s.", Text(e.State), Text(e.Why))
+		fmt.Fprintf(&out, "**Not proven.** The case stands as %s.", Text(e.State))
 	}
 	fmt.Fprintf(&out, " At commit %s, this pull request has exactly the approved code.\n\n", Text(pull.Head))
 	fmt.Fprintf(&out, "%s approved it on %s, with the passing run %s, whose receipt has the SHA-256 %s.\n", Text(e.ApprovedBy), moment(e.ApprovedAt), Text(e.ProofRun), Text(e.Receipt))
 	if len(e.Results) > 0 {
-		out.WriteString("\nThe last results:\n\n" + bullets(e.Results, func(r Result) string {
-			return fmt.Sprintf("%s on %s, from %s %s", Text(r.State), moment(r.At), Text(r.Source), Text(r.ID))
-		}))
+		out.WriteString("\nThe last results:\n\n" + bullets(e.Results, Result.markdown))
 	}
 	return out.String()
 }

@@ -23,6 +23,7 @@ var states = map[chain.State]wording{
 	chain.Failed:       {ProofValue{"Failed", Bad}, "The last result of at least one of its tests is a failure."},
 	chain.OutOfDate:    {ProofValue{"Out of date", Wary}, "It has changed since its cases, automation or results were made."},
 	chain.Flaky:        {ProofValue{"Flaky", Wary}, "At least one of its tests passed only when it was tried again."},
+	chain.Incomplete:   {ProofValue{"Incomplete", Wary}, "The last run of the team's own CI was not whole, so a failure may be missing from it."},
 	chain.NotApproved:  {ProofValue{"Not approved", Wary}, "It has no approved version."},
 	chain.NoCase:       {ProofValue{"No case", Wary}, "No approved case verifies it, so nothing has been proven."},
 	chain.NoAutomation: {ProofValue{"No automation", Wary}, "At least one of its cases has no approved test, so it is not proven."},
@@ -90,6 +91,8 @@ func (s *ProofSection) approval(name string, v chain.Version, show chosen) {
 	s.fact(name, text, "")
 }
 
+func offMain(r chain.Result) bool { return r.CI != nil && r.CI.OffMain }
+
 // results tells a run that Clickwright made from a result that it was only told of.
 func (s *ProofSection) results(results []chain.Result, show chosen) {
 	table := ProofTable{Columns: []string{"Last result", "When", "From"}}
@@ -101,6 +104,8 @@ func (s *ProofSection) results(results []chain.Result, show chosen) {
 		from := "Reported by the team's own CI, in " + r.ID
 		if r.Source == chain.OwnRun {
 			from = "Run by Clickwright, as " + r.ID
+		} else if offMain(r) {
+			from += ", of a branch that is not the main one"
 		}
 		row := []ProofValue{worded(r.State).ProofValue, plain(When(r.At)), plain(from)}
 		if details {
@@ -157,7 +162,7 @@ func Coverage(rows []chain.Covered, versions Versions, parts []string) Snapshot 
 
 // provenance says how many of the results Clickwright saw for itself.
 func provenance(rows []chain.Covered) string {
-	own, all := 0, 0
+	own, aside, all := 0, 0, 0
 	for _, row := range rows {
 		results := slices.Clone(row.Results)
 		for _, c := range Counted(row) {
@@ -166,13 +171,19 @@ func provenance(rows []chain.Covered) string {
 		for _, r := range results {
 			if all++; r.Source == chain.OwnRun {
 				own++
+			} else if offMain(r) {
+				aside++
 			}
 		}
 	}
 	if all == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Of the results behind this table, Clickwright ran %d itself, and the team's own CI reported %d.", own, all-own)
+	text := fmt.Sprintf("Of the results behind this table, Clickwright ran %d itself, and the team's own CI reported %d", own, all-own)
+	if aside > 0 {
+		text += fmt.Sprintf(", %d of them of a branch that is not the main one", aside)
+	}
+	return text + "."
 }
 
 func lastOf(results []chain.Result) string {

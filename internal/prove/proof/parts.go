@@ -43,7 +43,7 @@ var Parts = map[string][]ProofPart{
 		{Site, "The account, the hosts that it wrote to, and the address under test."},
 		{Inputs, "A call's inputs, with personal data masked."},
 		{Outputs, "Its outputs, with personal data masked. They often repeat inputs."},
-		{Steps, "Each step, or each test of the file."},
+		{Steps, "Each step, or each test of the file. A teach's or an agent's may hold what was typed."},
 		{Details, "The run's message, which may quote the site and the inputs."},
 		{TestCode, "The test's code."},
 		{Pictures, "Its masked screenshots, which show whatever else was on the page."},

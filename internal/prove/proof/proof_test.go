@@ -47,7 +47,9 @@ func chainFacts(m marker, caseTitle string) ([]chain.Covered, Versions) {
 	version := func(ref chain.Ref, c chain.Content) chain.Version {
 		return chain.Version{Ref: ref, Content: c, Authors: []string{m(People)}, ApprovedBy: m(People), Note: m(People)}
 	}
-	results := []chain.Result{{State: chain.Failed, Source: m("never"), Test: m(Details), Message: m(Details)}}
+	results := []chain.Result{{State: chain.Failed, Source: m("never"), Test: m(Details), Message: m(Details), CI: &chain.Reported{
+		File: m("never"), Suite: m("never"), Branch: m("never"), Link: m("never"), By: m("never"),
+	}}}
 	return []chain.Covered{
 			{Key: "REQ-1", Version: 1, State: chain.Failed, Why: m("never"), Results: results, Cases: []chain.CoveredCase{
 				{Key: "TC-1", Version: 2, State: chain.Failed, Automation: "AUT-1@1", Results: results},
@@ -113,10 +115,19 @@ func TestOnlyWhatWasProvenLooksGood(t *testing.T) {
 	}
 	for _, state := range append(slices.Clone(chain.States), "new") {
 		rows := []chain.Covered{{State: chain.Passed}, {State: state}}
+		if _, worded := states[state]; !worded && state != "new" {
+			t.Errorf("a reader is not told what %s means", state)
+		}
 		for _, s := range []Snapshot{Requirement(rows[1], nil, nil), Coverage(rows, nil, nil)} {
 			if (s.Verdict.Tone == Good) != (state == chain.Passed) {
 				t.Errorf("%s gives %+v", state, s.Verdict)
 			}
+		}
+	}
+	aside := []chain.Covered{{State: chain.Passed, Results: []chain.Result{{State: chain.Passed, Source: chain.FromCI, CI: &chain.Reported{OffMain: true}}}}}
+	for _, s := range []Snapshot{Requirement(aside[0], nil, nil), Coverage(aside, nil, nil)} {
+		if !strings.Contains(string(must(json.Marshal(s))), "not the main one") {
+			t.Errorf("a pass of another branch gives %+v", s)
 		}
 	}
 	if s := Coverage(nil, nil, nil); s.Verdict.Tone == Good {

@@ -5,6 +5,7 @@ CREATE TABLE ci_runs (
     project  TEXT   NOT NULL,
     id       TEXT   NOT NULL,
     suite    TEXT   NOT NULL,
+    branch   TEXT   NOT NULL,
     on_main  BIGINT NOT NULL,
     started  BIGINT NOT NULL,
     unproven BIGINT NOT NULL,
