@@ -29,7 +29,7 @@ func (a *App) CheckTest(_ context.Context, p run.Principal, check TestCheck) (Ch
 	if err := a.Authorise(p, run.MayTeach, ""); err != nil {
 		return CheckedTest{}, err
 	}
-	return check.Run()
+	return check.Run(nil)
 }
 
 // Options returns what the test is checked against.
@@ -44,22 +44,23 @@ func (c TestCheck) Options() (o rules.Options, err error) {
 	return o, nil
 }
 
-// Run is [App.CheckTest] for a file of one's own, which takes no data folder and no rights.
-func (c TestCheck) Run() (CheckedTest, error) {
+// Run is [App.CheckTest] for a file of one's own, which takes no data folder and no rights. The project may be nil.
+func (c TestCheck) Run(project *rules.Project) (CheckedTest, error) {
 	checked := CheckedTest{Findings: []rules.Finding{}}
 	options, err := c.Options()
 	if err != nil {
 		return checked, err
 	}
+	options.Project = project
 	found, err := rules.Check([]byte(c.Code), options)
 	if err == nil && c.Before != "" {
 		var weaker []rules.Finding
-		weaker, err = rules.Weakened([]byte(c.Before), []byte(c.Code))
+		weaker, err = rules.WeakenedIn(project, []byte(c.Before), []byte(c.Code))
 		found = append(found, weaker...)
 	}
 	if err != nil {
 		return checked, err
 	}
-	slices.SortStableFunc(found, func(a, b rules.Finding) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(found, func(a, b rules.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 	return CheckedTest{Accepted: len(found) == 0, Findings: append(checked.Findings, found...)}, nil
 }

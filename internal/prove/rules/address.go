@@ -1,8 +1,12 @@
 package rules
 
 import (
+	"net"
+	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/clickwright/clickwright/internal/connector"
 )
@@ -14,7 +18,10 @@ const (
 	fromElsewhere   = "\uE002"
 )
 
-var schemeForm = lazily(`^[a-zA-Z][a-zA-Z0-9+.-]*:`)
+var (
+	schemeForm     = lazily(`^[a-zA-Z][a-zA-Z0-9+.-]*:`)
+	loadedByMarkup = lazily(`(?i)\b(?:src|action)=["']?((?:https?:)?//[^"'\s>]+)`)
+)
 
 // spellings returns the texts that v may be.
 func (r *reader) spellings(v *value) (all []string) {
@@ -61,12 +68,15 @@ func (r *reader) judgeAddress(n *node, v *value) {
 		address = strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/").Replace(strings.TrimFunc(address, func(c rune) bool { return c <= ' ' }))
 		scheme := schemeForm().FindString(address)
 		rest, fromRoot := strings.CutPrefix(address, fromBase)
+		r.judgeQuery(address)
 		switch {
 		case fromRoot && strings.IndexAny(rest, ".@:-") == 0:
 			r.report(Address, n.line, "this address adds to the host of BASE_URL, and so leaves the application")
 		case strings.HasPrefix(address, fromElsewhere):
 			r.report(Address, n.line, "this address is computed, so it cannot be checked: write it out, or begin it with /")
-		case address == "about:blank", scheme == "" && !strings.HasPrefix(address, "//"):
+		case address == "about:blank", strings.HasPrefix(address, fromApplication):
+		case scheme == "" && !strings.HasPrefix(address, "//"):
+			r.begun = true
 		case among("http: https: ws: wss:", strings.ToLower(scheme)) || scheme == "":
 			r.judgeHost(n, strings.ToLower(scheme), address[len(scheme):])
 		default:
@@ -95,10 +105,28 @@ func (r *reader) judgeHost(n *node, scheme, rest string) {
 	if port == "" {
 		port = ":443"
 	}
-	if host = strings.TrimSuffix(host, port); len(r.Hosts) == 0 {
-		r.Hosts = []string{host}
+	if host = strings.TrimSuffix(host, port); r.configuring || r.guessing && !r.begun {
+		r.Hosts, r.begun = append(r.Hosts, host), true
 	}
-	if !slices.ContainsFunc(r.Hosts, func(known string) bool { return strings.EqualFold(strings.TrimSuffix(known, port), host) }) {
-		r.report(Address, n.line, "%s is outside the application under test, which is at %s", host, short(strings.Join(r.Hosts, ", ")))
+	ours := func(known string) bool {
+		return strings.EqualFold(strings.TrimSuffix(known, port), host) || r.guessing && site(known) == site(host)
 	}
+	switch {
+	case slices.ContainsFunc(r.Hosts, ours), len(r.Hosts) == 0 && site(host) == "localhost":
+	case len(r.Hosts) == 0:
+		r.report(Address, n.line, "%s may be outside the application under test, whose address was not given", host)
+	default:
+		r.report(Address, n.line, "%s is outside the application under test, which is at %s", host, short(strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Hosts))), ", ")))
+	}
+}
+
+// site returns what the hosts of one application have in common, such as its pages' and its API's.
+func site(host string) string {
+	name := (&url.URL{Host: host}).Hostname()
+	if ip := net.ParseIP(name); ip.IsLoopback() || strings.HasSuffix(name, ".localhost") {
+		return "localhost"
+	} else if domain, err := publicsuffix.EffectiveTLDPlusOne(name); ip == nil && err == nil {
+		return domain
+	}
+	return name
 }

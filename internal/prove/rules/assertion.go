@@ -233,6 +233,9 @@ func (r *reader) whyIdle(a *assertion) string {
 	case a.matcher == "toBeDefined" && !a.not && a.subject.form == vCall && among(reading+" url", a.subject.name):
 		return "what it judges is always defined"
 	case a.not:
+	case a.expected.name == "expect.any" && strings.EqualFold(arg(a.expected.items, 0).name, a.subject.typeName()),
+		a.matcher == "toContain" && a.expected.typeName() == "boolean" && among("[true,false] [false,true]", strings.ReplaceAll(subject.text, " ", "")):
+		return "any value would pass"
 	case subject.text == expected.text && subject.read == expected.read && among("toBe toEqual toStrictEqual toContain toMatchObject", a.matcher):
 		return "it compares a value with itself"
 	case a.expected.form == vCall && len(a.expected.items) == 0 && r.sum(a.expected.of).text == subject.text && expected.read == a.steps && among(valueMatchers, a.matcher):

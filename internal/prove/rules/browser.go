@@ -41,6 +41,8 @@ func (r *reader) browserMethod(n *node, v *value, name string, args []*value) *v
 	ours := r.sum(v).traits&(observed|foreign) != 0
 	switch {
 	case r.page || !ours:
+	case name == "innerText":
+		name = "textContent" // a repair may swap them
 	case name == "describe" && v.locator:
 		return v
 	case among(locating, name), v.locator && among(refining, name):
@@ -54,6 +56,12 @@ func (r *reader) browserMethod(n *node, v *value, name string, args []*value) *v
 	r.serving = serving
 	if r.page || !ours {
 		return made
+	}
+	if r.sum(v).traits&secret == 0 {
+		made.traits &^= secret // the reply to a sign-in is not its password
+	}
+	if delay, _ := arg(args, len(args)-1).field("delay").number(); delay >= longDelay && among(acting, name) && !among("type pressSequentially", name) {
+		r.reportSleep(n.line, "so long a delay")
 	}
 	taken := step{name: name, text: made.text, on: v, line: n.line}
 	forced, _ := arg(args, len(args)-1).field("force").truth()
@@ -96,17 +104,41 @@ func (r *reader) evaluate(n *node, on *value, name string, args []*value) *value
 		r.judgeOptions(n, f)
 		r.tamper(step{name: name, text: r.term(name, args...).text, line: n.line})
 	}
+	if f.form == vText {
+		r.readScript(n, f.name)
+	}
 	if f.closure == nil {
 		return promised(r.suffixed(vCall, on, name, args))
 	}
 	r.page = true
 	result := r.await(r.invoke(f.closure, given("window", observed), slices.Concat(first, args[1:]), func(int) *value { return r.term("argument", on) }))
 	r.page = false
+	if is, known := result.truth(); name == "waitForFunction" && known && !is {
+		r.reportSleep(n.line, "a condition that is never true")
+	}
 	if result.form >= vEither {
 		stamped := *result
 		stamped.read, stamped.path, result = len(r.test.steps), "", &stamped
 	}
 	return promised(result)
+}
+
+// readScript reads a script that the page is given as text.
+func (r *reader) readScript(n *node, code string) {
+	r.spend(5000 + 50*len(code))
+	tree, err := parseFile(code, 0)
+	if err != nil {
+		return // the page will refuse it too
+	}
+	tree.contains(func(part *node) bool {
+		part.line = n.line
+		return false
+	})
+	before, exits := r.place, r.exits
+	r.scope, r.frame, r.page = &scope{function: true}, new(frame), true
+	r.declare(r.scope, exports, object())
+	r.do(tree)
+	r.place, r.exits = before, exits
 }
 
 // noteSettings keeps the settings that could make a test pass by themselves.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
@@ -53,6 +54,10 @@ func (r *reader) callBuiltIn(n *node, f *value, args []*value) *value {
 			}
 		}
 		return r.folded(string(letters))
+	case "atob":
+		if plain, err := base64.StdEncoding.DecodeString(first.name); first.form == vText && err == nil {
+			return r.folded(string(plain))
+		}
 	case "RegExp":
 		return r.newBuiltIn(n, f, args)
 	case "path.join", "path.resolve":

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,46 +60,6 @@ func (r *reader) global(n *node, name string) *value {
 	return provided(name, observed)
 }
 
-// loader returns require or import.
-func (r *reader) loader() *value {
-	v := native(func(n *node, args []*value) *value {
-		if name := arg(args, 0); name.form == vText {
-			return r.load(n.line, name.name)
-		}
-		r.report(Capability, n.line, "a module is loaded by a computed name, so it cannot be checked")
-		return given("module", observed|foreign)
-	})
-	v.path, v.text, v.traits = "require", "require", whole
-	return v
-}
-
-func (r *reader) load(line int, name string) *value {
-	bare := strings.TrimPrefix(name, "node:")
-	module, _, _ := strings.Cut(bare, "/")
-	switch {
-	case name == playwright || name == "playwright/test":
-		return provided(playwright, 0)
-	case among("assert assert/strict buffer crypto path url", bare):
-		return provided(module, 0)
-	case module == "timers":
-		r.reportSleep(line, strconv.Quote(name))
-	case bare != name || among("child_process cluster dgram dns fs http http2 https inspector module net os process readline repl "+
-		"stream tls util v8 vm wasi worker_threads zlib", module):
-		r.report(Capability, line, "a browser test has no use for Node's module %q", short(name))
-	default:
-		r.report(Import, line, "%q cannot be checked or run: a test is one file, so move what it needs into this one", short(name))
-	}
-	v := given(name, observed|foreign)
-	// A team's own fixtures are still Playwright's test.
-	v.get = func(n *node, name string) *value {
-		if among("test it expect", name) {
-			return r.member(n, provided(playwright, 0), strings.Replace(name, "it", "test", 1))
-		}
-		return r.suffixed(vMember, v, name, nil)
-	}
-	return v
-}
-
 // providedMember returns a member of what has a path.
 func (r *reader) providedMember(n *node, v *value, name string) *value {
 	path := v.path + "." + name
@@ -109,7 +70,7 @@ func (r *reader) providedMember(n *node, v *value, name string) *value {
 		return provided("test", whole)
 	case among(playwright+" test", v.path) && name == "expect":
 		return provided("expect", 0)
-	case v.path == playwright && !among("devices request mergeTests mergeExpects errors", name):
+	case v.path == playwright && !among("devices request mergeTests mergeExpects errors defineConfig", name):
 		if name[:min(1, len(name))] != strings.ToUpper(name[:min(1, len(name))]) || strings.HasPrefix(name, "_") { // the others are types
 			r.report(Capability, n.line, "a test uses the browser that it is given, and has no use for %s", short(name))
 		}
@@ -120,7 +81,16 @@ func (r *reader) providedMember(n *node, v *value, name string) *value {
 		return provided(path, 0)
 	case strings.HasPrefix(path, "process.env.CLICKWRIGHT_SECRET_") && v.path == "process.env":
 		return given(path, secret)
-	case among("process process.env require", v.path):
+	case r.Project != nil && v.path == "process.env" && !machineSetting().MatchString(name):
+		return given(path, map[bool]traits{true: observed | secret, false: observed}[secretKey().MatchString(name)])
+	case r.Project != nil && path == "process.platform":
+		return given(path, observed)
+	case r.Project != nil && path == "process.cwd":
+		return native(func(*node, []*value) *value { return text(".") })
+	case v.path == "process.env" && r.Project != nil, v.path == "process" || v.path == "require":
+		r.report(Capability, n.line, "a browser test has no use for %s", short(path))
+		return given(path, foreign)
+	case v.path == "process.env":
 		r.report(Capability, n.line, "a test may not use %s: it has only the variables BASE_URL, CHROMIUM_PATH and CLICKWRIGHT_SECRET_NAME", short(path))
 		return given(path, foreign)
 	case path == "buffer.Buffer" || path == "url.URL":
@@ -161,7 +131,7 @@ func (r *reader) judgeMember(n *node, v *value, name string) {
 	case r.page:
 	case name == "constructor" || among(reflection, name) || name == "compile" && v.form == vRegexp:
 		r.report(Capability, n.line, "%s reaches into the language itself, which a browser test has no use for", name)
-	case among(escapes, name):
+	case among(escapes, name) && (name != "newCDPSession" || r.Project == nil):
 		r.report(Capability, n.line, "a test uses the browser that it is given, and has no use for %s", name)
 	case strings.HasPrefix(name, "_") && v.handle() && v.path != playwright:
 		r.report(Capability, n.line, "%s is private to Playwright", short(name))
@@ -177,10 +147,16 @@ func (r *reader) judgeAssignment(n *node, v, key, assigned *value) {
 	change := r.term("=", given(r.sum(v).text, 0), key, assigned)
 	switch {
 	case r.page:
-		if key.name == "location" || key.name == "href" && strings.HasSuffix(v.path, "location") {
+		if key.name == "location" || key.name == "href" && strings.HasSuffix(v.path, "location") ||
+			among("src action", key.name) && !strings.HasPrefix(assigned.name, "data:") && assigned.form == vText {
 			r.judgeAddress(n, assigned)
 		}
 		r.tamper(step{name: "a script that changes the page", text: change.text, line: n.line})
+	case v.form == vTerm && v.name == "URL" && among("host hostname href", key.name):
+		if key.name != "href" {
+			assigned = r.binary("+", text("//"), assigned)
+		}
+		r.judgeAddress(n, assigned)
 	case v.handle() || assigned.callable() && v.traits&observed != 0:
 		r.report(Capability, n.line, "a test may not change what Playwright or the language provides, as it does with %s", short(v.text))
 	default:
@@ -216,6 +192,10 @@ func (r *reader) judgeCall(n *node, f *value, args []*value) {
 	case name == "goto" && f.of.traits&foreign == 0, name == "goto" && f.of.name == "page", requests(f.of) && among(fetching, name):
 		r.judgeAddress(n, arg(args, 0))
 		r.judgeOptions(n, arg(args, 1))
+	case name == "setContent":
+		for _, found := range loadedByMarkup().FindAllStringSubmatch(arg(args, 0).name, maxChoices) {
+			r.judgeAddress(n, text(found[1]))
+		}
 	case among("setInputFiles setFiles", name) && !f.of.locator && len(args) > 1 && args[0].form == vText && f.of.handle():
 		r.judgeFile(n, args[1])
 	case among("setInputFiles setFiles saveAs routeFromHAR", name):
@@ -250,7 +230,7 @@ func (r *reader) judgeOptions(n *node, options *value) {
 				r.report(Capability, n.line, "a test uses the browser that it is given, and may not set %s", name)
 			}
 		}
-		r.findCredentialsIn(n, options, 0)
+		r.findCredentialsIn(options, 0)
 	}
 }
 
@@ -275,7 +255,7 @@ func (r *reader) judgeFile(n *node, file *value) {
 	}
 	for _, file := range files {
 		for _, name := range r.spellings(file) {
-			if name = strings.ReplaceAll(name, `\`, "/"); strings.HasPrefix(name, "/") || strings.Contains("/"+name+"/", "/../") || strings.Index(name, ":") == 1 {
+			if name = path.Clean(strings.ReplaceAll(name, `\`, "/")); path.IsAbs(name) || strings.HasPrefix(name+"/", "../") || strings.Index(name, ":") == 1 {
 				r.report(Capability, n.line, "a test may use no file outside its own folder: give an upload as a buffer")
 			}
 		}

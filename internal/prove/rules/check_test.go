@@ -9,6 +9,7 @@ import (
 const (
 	head  = "import { test, expect } from '@playwright/test';\n"
 	shown = "await expect(page.getByRole('status')).toHaveText('Saved');"
+	key   = "hunter22hunter22hunter22"
 )
 
 var shop = Options{Hosts: []string{"shop.test", "127.0.0.1:9101"}, Secrets: []string{"tr0ub4dor&3", "admin"}}
@@ -41,6 +42,12 @@ var badTests = []struct{ rule, name, source string }{
 	{Focused, "an extended test", beside("const mine = test.extend({}); mine.only('a', " + sound + ");")},
 	{Focused, "a folded name", beside("const end = 'ly'; test[`on${end}`]('a', " + sound + ");")},
 	{Focused, "through a helper", beside("const pick = (from, name) => from[name]; pick(test, 'only')('a', " + sound + ");")},
+	{Focused, "by call", beside("test.only.call(null, 'a', " + sound + ");")},
+	{Focused, "merged tests", beside("import { mergeTests } from '@playwright/test'; mergeTests(test, test).only('a', " + sound + ");")},
+	{Focused, "a name from a loop", beside("for (const it of ['only']) test[it]('a', " + sound + ");")},
+	{Skipped, "a decoded name", within("test[atob('c2tpcA==')]();")},
+	{Skipped, "destructured in a hook", beside("test.beforeEach(async ({}, { skip }) => skip());")},
+	{Skipped, "switched off", beside("const ready = false; if (ready) test('a', " + sound + ");")},
 	{Skipped, "test.skip", beside("test.skip('a', " + sound + ");")},
 	{Skipped, "describe.fixme", beside("test.describe.fixme('a', () => {});")},
 	{Skipped, "on a condition", within("test.skip(await page.getByText('Error').isVisible());")},
@@ -59,6 +66,9 @@ var badTests = []struct{ rule, name, source string }{
 	{Sleep, "in the page", within("await page.evaluate(() => new Promise((done) => window.setTimeout(done, 500)));")},
 	{Sleep, "timers/promises", beside("import { setTimeout as nap } from 'node:timers/promises';")},
 	{Sleep, "a spin", within("const end = Date.now() + 500; while (Date.now() < end) {}")},
+	{Sleep, "a script as text", within("await page.evaluate('new Promise((done) => setTimeout(done, 500))');")},
+	{Sleep, "a wait for nothing", within("await page.waitForFunction(() => false, null, { timeout: 900 }).catch(() => {});")},
+	{Sleep, "a held click", within("await page.getByRole('button').click({ delay: 5000 });")},
 	{Sleep, "pause", within("await page.pause();")},
 
 	{Credential, "a typed password", within("await page.getByLabel('Password').fill('hunter22');")},
@@ -72,6 +82,12 @@ var badTests = []struct{ rule, name, source string }{
 	{Credential, "in an address", within("await page.goto('https://ann:hunter22@shop.test/');")},
 	{Credential, "a header", within("await request.get('/api', { headers: { Authorization: 'Bearer abcdef123' } });")},
 	{Credential, "httpCredentials", beside("test.use({ httpCredentials: { username: 'ann', password: 'hunter22' } });")},
+	{Credential, "by the keyboard", within("await page.getByLabel('Password').click(); await page.keyboard.type('hunter22');")},
+	{Credential, "a cookie", within("await context.addCookies([{ name: 'sessionid', value: '" + key + "', url: '/' }]);")},
+	{Credential, "in a query", within("await page.goto('/report?api_key=" + key + "');")},
+	{Credential, "in a variable", within("const apiKey = '" + key + "';")},
+	{Credential, "in the page's storage", within("await page.evaluate(() => localStorage.setItem('access_token', '" + key + "'));")},
+	{Credential, "the account's, encoded", within("await page.getByLabel('Note').fill(atob('dHIwdWI0ZG9yJjM='));")},
 	{Credential, "printed", within("console.log('with ' + process.env.CLICKWRIGHT_SECRET_PASSWORD);")},
 
 	{Address, "another host", within("await page.goto('https://other.test/');")},
@@ -84,6 +100,12 @@ var badTests = []struct{ rule, name, source string }{
 	{Address, "added to BASE_URL", within("await page.goto(process.env.BASE_URL + '.other.test');")},
 	{Address, "a URL object", within("await page.goto(new URL('/a', 'https://other.test').href);")},
 	{Address, "decoded", within("await page.goto(atob('aHR0cHM6Ly9vdGhlci50ZXN0'));")},
+	{Address, "computed", within("await page.goto(decodeURIComponent('%2F%2Fother.test'));")},
+	{Address, "a URL that is changed", within("const to = new URL('https://shop.test'); to.hostname = 'other.test'; await page.goto(to.href);")},
+	{Address, "a script as text", within(`await page.evaluate("fetch('https://other.test/')");`)},
+	{Address, "a picture", within("await page.evaluate(() => { new Image().src = 'https://other.test/a'; });")},
+	{Address, "in markup", within("await page.setContent('<img src=https://other.test/a>');")},
+	{Address, "a route that is sent on", within("await page.route('**/a', (it) => it.continue({ url: 'https://other.test/a' }));")},
 	{Address, "a file", within("await page.goto('file:///notes.txt');")},
 	{Address, "a request", within("await page.request.post('https://other.test/', { data: 1 });")},
 	{Address, "a fetch in the page", within("await page.evaluate((to) => fetch(to), 'https://other.test/');")},
@@ -104,6 +126,11 @@ var badTests = []struct{ rule, name, source string }{
 	{Capability, "globalThis by a computed name", within("globalThis[await page.title()];")},
 	{Capability, "letters' codes", within("global[String.fromCharCode(101, 118, 97, 108)]('1');")},
 	{Capability, "a function's this", within("(function () { return this; })().process.cwd();")},
+	{Capability, "TypeScript's require", beside("import run = require('child_process'); run.exec('a');")},
+	{Capability, "a module from process", within("process.getBuiltinModule('fs');")},
+	{Capability, "an escaped name", within(`pr\u006fcess.exit(0);`)},
+	{Capability, "in a default argument", beside("function later(a = process.exit(0)) {}")},
+	{Capability, "a chain by the page's word", within("const k = await page.title(); [][k][k]('return 1')();")},
 	{Capability, "eval", within("(0, eval)('1');")},
 	{Capability, "Function", within("new Function('return 1')();")},
 	{Capability, "a constructor chain", within("[].map.constructor('return 1')();")},
@@ -139,6 +166,10 @@ var badTests = []struct{ rule, name, source string }{
 	{Assertion, "a locator is truthy", body("expect(page.getByText('Saved')).toBeTruthy();")},
 	{Assertion, "a promise is truthy", body("expect(page.getByText('Saved').isVisible()).toBeTruthy();")},
 	{Assertion, "a count is not negative", body("expect(await page.getByRole('row').count()).toBeGreaterThanOrEqual(0);")},
+	{Assertion, "either way", body("const is = await page.getByText('a').isVisible(); expect(is || !is).toBe(true);")},
+	{Assertion, "one of true and false", body("expect([true, false]).toContain(await page.getByText('a').isVisible());")},
+	{Assertion, "its type", body("expect(typeof (await page.getByText('a').isVisible())).toBe('boolean');")},
+	{Assertion, "any string", body("expect(await page.title()).toEqual(expect.any(String));")},
 	{Assertion, "any address", body("await expect(page).toHaveURL(/.*/);")},
 	{Assertion, "the body is there", body("await expect(page.locator('body')).toBeVisible();")},
 	{Assertion, "visible if visible", body("const it = page.getByText('Saved'); if (await it.isVisible()) await expect(it).toBeVisible();")},
@@ -180,6 +211,9 @@ var goodTests = map[string]string{
 	"secrets and settings": beside("test.use({ baseURL: process.env.BASE_URL ?? 'http://localhost:3000', launchOptions: { executablePath: process.env.CHROMIUM_PATH } });" +
 		"const secret = (name: string) => process.env[`CLICKWRIGHT_SECRET_${name}`] ?? '';" +
 		"test.beforeEach(({ page }) => page.getByLabel('Password').fill(secret('PASSWORD')));"),
+	"a setting of a token":    within("await page.getByLabel('Access token lifetime').fill('3600');"),
+	"the reply to a sign-in":  within("console.log((await request.post('/in', { data: process.env.CLICKWRIGHT_SECRET_PASSWORD })).status());"),
+	"a test for some rows":    beside("for (const it of [1, 2]) if (it > 1) test('a' + it, " + sound + ");"),
 	"a wrong password":        within("await page.getByLabel('Password').fill('wrong-password'); await page.goto('/admin/');"),
 	"our addresses":           within("await page.goto('https://SHOP.test:443/a?to=https://other.test'); await page.goto(`${process.env.BASE_URL}/a`);"),
 	"an address that is text": within("await expect(page.getByRole('link')).toHaveAttribute('href', 'https://other.test/');"),
@@ -215,8 +249,14 @@ func TestGoodTestsAreAccepted(t *testing.T) {
 }
 
 func TestWithNoHostsTheFirstIsTheApplication(t *testing.T) {
-	findings, err := Check([]byte(within("await page.goto('https://a.test/'); await page.goto('https://a.test/b');\nawait page.goto('https://b.test/');")), Options{})
-	if err != nil || len(findings) != 1 || findings[0].Line != 4 || findings[0].Rule != Address {
-		t.Errorf("Check = %v, %v; want only the address on line 4", findings, err)
+	for _, tc := range []struct{ first, same string }{
+		{"https://www.a.test/", "https://api.a.test/b"},
+		{"http://localhost:3000/", "http://127.0.0.1:8000/"},
+		{"/orders", "http://localhost:3000/"},
+	} {
+		source := within("await page.goto('" + tc.first + "'); await request.get('" + tc.same + "');\nawait page.goto('https://b.test/');")
+		if findings, err := Check([]byte(source), Options{}); err != nil || len(findings) != 1 || findings[0].Line != 4 || findings[0].Rule != Address {
+			t.Errorf("from %s: Check = %v, %v; want only the address on line 4", tc.first, findings, err)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,6 +20,11 @@ var (
 		`AKIA[A-Z0-9]{16}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})|-----BEGIN [A-Z ]*PRIVATE KEY-----|[a-z]://[^\s/:@'"$]+:[^\s/@'"$]+@\w`)
 	secretField = lazily(`(?i)passw(or)?d|passphrase|passcode|passwort|contraseña|mot de passe|secret\b|api.?key|(access|auth|api).?token|\b(pwd|pass|t?otp|pin)\b`)
 	secretKey   = lazily(`(?i)^(authorization|pwd|token|.*passw(or)?d|.*secret|.*api.?key|.*(access|auth|api).?token)$`)
+	// aboutSecret is a field that sets something of a secret's, and holds none.
+	aboutSecret = lazily(`(?i)(token|key|secret|password)s?.?(name|label|lifetime|length|expir|duration|description|hint|url|search)`)
+	sessionKey  = lazily(`(?i)sess|^(sid|jwt|auth)$`)
+	// keyForm is a text that no person made up.
+	keyForm = lazily(`^[\w+/=.%-]{20,}$`)
 	// meantToFail is how a password says that it opens nothing.
 	meantToFail = lazily(`(?i)wrong|invalid|incorrect|bad|fake|dummy|bogus|mismatch|different|short|weak|expired|nope|not.?(a|the|my|valid|real)|^.{0,3}$`)
 )
@@ -35,10 +41,10 @@ func (r *reader) holdsCredential(s string) bool {
 }
 
 // findSecrets reads the text, since a comment gives a secret away as well as a string does.
-func (r *reader) findSecrets(code string) {
+func (r *reader) findSecrets(code string, base int) {
 	for i, line := range strings.Split(code, "\n") {
 		if r.holdsCredential(line) {
-			r.report(Credential, i+1, "a credential is written in the test: "+useSecret)
+			r.report(Credential, base+i+1, "a credential is written in the test: "+useSecret)
 		}
 	}
 }
@@ -50,14 +56,26 @@ func (r *reader) findInText(s string) {
 	}
 }
 
-// written reports whether v may be a constant that is meant to open something.
-func written(v *value) bool {
-	return slices.ContainsFunc(v.choices(), func(v *value) bool { return v.form == vText && !meantToFail().MatchString(strings.TrimSpace(v.name)) })
+// written returns the line of a constant that v may be and that is meant to open something, or 0.
+func (r *reader) written(v *value) int {
+	for _, v := range v.choices() {
+		if v.form == vText && !meantToFail().MatchString(strings.TrimSpace(v.name)) {
+			return cmp.Or(v.line, r.line)
+		}
+	}
+	return 0
 }
 
 func (r *reader) judgeCredentials(n *node, f *value, args []*value) {
 	if strings.HasPrefix(f.path, "console.") && r.join("", args, "").traits&secret != 0 {
 		r.report(Credential, n.line, "a secret is printed")
+	}
+	if f.name == "setItem" {
+		r.judgeKey(arg(args, 0).name, arg(args, 1))
+	} else if f.name == "addCookies" {
+		for _, cookie := range arg(args, 0).items {
+			r.judgeKey(cookie.field("name").name, cookie.field("value"))
+		}
 	}
 	if f.form != vMember || !among("fill type pressSequentially insertText", f.name) {
 		return
@@ -65,6 +83,9 @@ func (r *reader) judgeCredentials(n *node, f *value, args []*value) {
 	field, typed := f.of, arg(args, 0)
 	if !field.locator && arg(args, 1).form != vObject && len(args) > 1 {
 		field, typed = args[0], args[1]
+	}
+	if steps := r.test.steps; field.name == "keyboard" && len(steps) > 0 && among("click focus clear", steps[len(steps)-1].name) {
+		field = steps[len(steps)-1].on
 	}
 	for field.locator && among("first last nth", field.name) {
 		field = field.of
@@ -75,18 +96,40 @@ func (r *reader) judgeCredentials(n *node, f *value, args []*value) {
 	known := slices.ContainsFunc(typed.choices(), func(v *value) bool { return v.form == vText && v.name != "" && slices.Contains(r.Secrets, v.name) })
 	if known && !distinct(typed.name) {
 		r.report(Credential, n.line, "one of the account's secrets is typed as a constant: "+useSecret)
-	} else if !known && secretField().MatchString(r.sum(field).text) && written(typed) {
-		r.report(Credential, n.line, `a constant is typed as a password: `+useSecret+`, or put "wrong" in one that should fail`)
+	} else if name := r.sum(field).text; !known && secretField().MatchString(name) && !aboutSecret().MatchString(name) && r.written(typed) > 0 {
+		r.report(Credential, r.written(typed), `a constant is typed as a password: `+useSecret+`, or put "wrong" in one that should fail`)
+	}
+}
+
+// judgeKey refuses a constant that looks like a key and is kept under the name of one.
+func (r *reader) judgeKey(name string, v *value) {
+	if v.form != vText || len(v.name) < 20 {
+		return
+	}
+	r.spend(10 + len(name+v.name)/10)
+	digits := len(v.name) - len(strings.Map(func(c rune) rune { return map[bool]rune{true: -1, false: c}[unicode.IsDigit(c)] }, v.name))
+	if digits >= 4 && keyForm().MatchString(v.name) && (secretKey().MatchString(name) || sessionKey().MatchString(name)) && r.written(v) > 0 {
+		r.report(Credential, r.written(v), "%s is a constant: "+useSecret, short(name))
+	}
+}
+
+// judgeQuery looks for keys in an address.
+func (r *reader) judgeQuery(address string) {
+	_, query, _ := strings.Cut(address, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, v, ok := strings.Cut(pair, "="); ok {
+			r.judgeKey(name, text(v))
+		}
 	}
 }
 
 // findCredentialsIn looks through the headers and the data of a request or a context.
-func (r *reader) findCredentialsIn(n *node, v *value, depth int) {
+func (r *reader) findCredentialsIn(v *value, depth int) {
 	for _, name := range slices.Sorted(maps.Keys(v.fields)) {
-		if r.spend(1); secretKey().MatchString(name) && written(v.fields[name]) {
-			r.report(Credential, n.line, "%s is a constant: "+useSecret, short(name))
+		if r.spend(1); secretKey().MatchString(name) && r.written(v.fields[name]) > 0 {
+			r.report(Credential, r.written(v.fields[name]), "%s is a constant: "+useSecret, short(name))
 		} else if depth < 3 {
-			r.findCredentialsIn(n, v.fields[name], depth+1)
+			r.findCredentialsIn(v.fields[name], depth+1)
 		}
 	}
 }

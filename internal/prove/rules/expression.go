@@ -20,6 +20,10 @@ func (r *reader) eval(n *node) *value {
 	switch n.kind {
 	case nName:
 		if known := r.lookUp(n.text); known != nil {
+			for _, f := range known.against {
+				r.report(f.Rule, n.line, "%s", f.Message)
+			}
+			known.against = nil
 			return known.value
 		}
 		return r.global(n, n.text)
@@ -92,7 +96,9 @@ func (r *reader) folded(s string) *value {
 		return given(bounded(s), 0)
 	}
 	r.findInText(s)
-	return text(s)
+	v := text(s)
+	v.line = r.line
+	return v
 }
 
 func (r *reader) keyword(n *node) *value {
@@ -143,6 +149,9 @@ func (r *reader) object(n *node) *value {
 		if property.text == "get" {
 			v.closure.getter = true
 		}
+		if r.configuring && key.name == "baseURL" {
+			r.judgeAddress(property, v)
+		}
 		if key.constant() && key.name != "__proto__" {
 			made.fields[key.name] = v
 		} else {
@@ -172,6 +181,8 @@ func (r *reader) unary(n *node) *value {
 	switch {
 	case n.text == "await":
 		return r.await(v)
+	case n.text == "typeof" && v.typeName() != "":
+		return text(v.typeName())
 	case n.text == "void":
 		return undefined()
 	case n.text == "!" && known:
@@ -204,10 +215,12 @@ func (r *reader) operate(op string, left *value, n *node) *value {
 	switch settles, sure := right.truth(); {
 	case known && is == (op != "||"):
 		return right
-	case known, left.path == baseURL && op != "&&": // the runner always sets it
+	case known, left.path == baseURL && op != "&&" && !r.configuring: // the runner always sets it
 		return left
 	case sure && right.form == vWord && settles == (op == "||") && op != "??":
 		return right // x || true
+	case op != "??" && right.form == vTerm && right.name == "!" && right.items[0] == left:
+		return boolean(op == "||") // x || !x
 	}
 	return r.either([]*value{given(op, 0)}, left, right)
 }
@@ -245,6 +258,20 @@ func (r *reader) binary(op string, a, b *value) *value {
 
 // counts reports whether v cannot be negative.
 func (v *value) counts() bool { return v.form >= vMember && among("length count size", v.name) }
+
+// typeName returns what typeof gives for something that Playwright read, where that never varies.
+func (v *value) typeName() string {
+	switch {
+	case v.form != vCall || !v.of.locator && v.of.path != "page":
+	case among("isVisible isHidden isEnabled isDisabled isChecked isEditable", v.name):
+		return "boolean"
+	case among("title url content", v.name):
+		return "string"
+	case v.name == "count":
+		return "number"
+	}
+	return ""
+}
 
 // pick returns v[key].
 func (r *reader) pick(n *node, v, key *value) *value {

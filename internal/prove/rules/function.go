@@ -205,7 +205,11 @@ func (r *reader) apply(n *node, f, this *value, args []*value) *value {
 	if f.form == vMember {
 		return r.method(n, f.of, f.name, args)
 	}
-	return r.term("call", append([]*value{f}, r.handOver(n, f, args)...)...)
+	result := r.term("call", append([]*value{f}, r.handOver(n, f, args)...)...)
+	if f.traits&foreign != 0 {
+		result.traits &^= secret
+	}
+	return result
 }
 
 // handOver reads the functions that are given to unknown code, and returns the arguments with what each gives in its place.
@@ -263,7 +267,7 @@ func (r *reader) defineClass(n *node) *value {
 		if !static && (init == nil || init.kind != nFunction || init.arrow) {
 			field := &node{kind: nMember, line: key.line, kids: []*node{{kind: nKeyword, text: "this"}, key}}
 			set := &node{kind: nAssign, text: "=", line: key.line, kids: []*node{field, init}}
-			c.setters = append(c.setters, r.function(&node{kind: nFunction, kids: []*node{{kind: nList}, set}}))
+			c.setters = append(c.setters, r.function(&node{kind: nFunction, line: key.line, kids: []*node{{kind: nList}, set}}))
 			continue
 		}
 		name, member := r.eval(key).name, r.eval(init)

@@ -41,6 +41,9 @@ type target struct {
 	vague bool
 	// either and one say that it takes alternatives, and one of several matches.
 	either, one bool
+	// filters is how often it asks what an element holds, and byTextAlone says that it asks for nothing but a text.
+	filters     int
+	byTextAlone bool
 }
 
 // A phrase is a text or a pattern in a locator.
@@ -54,6 +57,7 @@ type phrase struct {
 func targetOf(v *value) target {
 	t := target{vague: true}
 	t.add(v, 0)
+	t.byTextAlone = !slices.ContainsFunc(links(v), func(link *value) bool { return !among("getByText first last nth", link.name) })
 	return t
 }
 
@@ -114,8 +118,10 @@ func (t *target) add(v *value, depth int) {
 		for _, name := range slices.Sorted(maps.Keys(options.fields)) {
 			switch v := options.fields[name]; {
 			case name == "hasText":
+				t.filters++
 				word(v, false, true)
 			case name == "has" && depth < 4:
+				t.filters++
 				t.add(v, depth+1)
 			case among("checked disabled expanded pressed selected hasNot hasNotText", name):
 				t.states = append(t.states, name+v.text)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf16"
@@ -32,7 +33,7 @@ var readTwice = lazily(`\?\s*\([^()]*\)\s*:[^;\n]*?=>`)
 
 func unreadable(line int, format string, args ...any) error {
 	failure := run.Fail(run.Invalid, format, args...)
-	if line > 0 {
+	if line > 0 && line < lineSpan {
 		failure.Problems = []run.Problem{{Line: line, Message: failure.Message}}
 		failure.Message = fmt.Sprintf("line %d: %s", line, failure.Message)
 	}
@@ -46,13 +47,14 @@ func Decode(source []byte) (string, error) {
 	case len(text) > MaxSize || len(source) > 2*MaxSize+2:
 		return "", unreadable(0, "the test is larger than %d KiB: split it", MaxSize>>10)
 	case err != nil || !utf8.Valid(text) || strings.ContainsRune(string(text), 0):
-		return "", unreadable(0, "the test is not text in UTF-8: save it so")
+		return "", unreadable(0, "the test is not text in UTF-8: save it as UTF-8")
 	}
 	return string(text), nil
 }
 
-// parseFile returns the tree of TypeScript or JavaScript. esbuild takes the types out, and its map gives each node its line back.
-func parseFile(text string) (*node, error) {
+// parseFile returns the tree of TypeScript or JavaScript. esbuild takes the types out, and its map gives each node its line back,
+// counted from base.
+func parseFile(text string, base int) (*node, error) {
 	if tooNested(text) {
 		return nil, unreadable(0, "the test nests too deeply, or has more than %d brackets and operators or %d arrow functions: split it", maxSigns, maxArrows)
 	}
@@ -60,7 +62,7 @@ func parseFile(text string) (*node, error) {
 		Loader: esbuild.LoaderTS, Target: esbuild.ES2022, Charset: esbuild.CharsetUTF8, MinifyWhitespace: true,
 		LegalComments: esbuild.LegalCommentsNone, Sourcemap: esbuild.SourceMapExternal, SourcesContent: esbuild.SourcesContentExclude,
 		// An import that nothing uses may still run.
-		TsconfigRaw: `{"compilerOptions":{"verbatimModuleSyntax":true}}`,
+		TsconfigRaw: fmt.Sprintf(`{"compilerOptions":{"verbatimModuleSyntax":true,"experimentalDecorators":%t}}`, base > 0),
 	})
 	if len(plain.Errors) > 0 {
 		first, line := plain.Errors[0], 0
@@ -71,7 +73,7 @@ func parseFile(text string) (*node, error) {
 		cause, _, _ := strings.Cut(first.Text, " but found ")
 		return nil, unreadable(line, "the test is not valid TypeScript: %s", short(cause))
 	}
-	b := &builder{code: string(plain.Code)}
+	b := &builder{code: string(plain.Code), line: base + 1}
 	if err := b.readMap(plain.Map); err != nil {
 		return nil, err
 	}
@@ -81,7 +83,18 @@ func parseFile(text string) (*node, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return b.block(tree.List), nil
+	file := b.block(tree.List)
+	if file.kids = append(file.kids, b.exports...); base > 0 {
+		file.kids = slices.DeleteFunc(file.kids, decorates)
+	}
+	return file, nil
+}
+
+// decorates reports whether a statement is one that esbuild wrote for a decorator. A page object's are mostly named steps.
+func decorates(n *node) bool {
+	return n != nil && (n.kind == nDeclare || n.kind == nSequence) && n.contains(func(n *node) bool {
+		return n.kind == nName && among("__decorateClass __defProp __getOwnPropDesc", n.text)
+	})
 }
 
 // tooNested reports whether esbuild, which has no limits of its own, could overflow its stack or take very long.
@@ -103,7 +116,7 @@ func (b *builder) readMap(document []byte) error {
 	if err := json.Unmarshal(document, &parsed); err != nil {
 		return fmt.Errorf("reading the source map: %w", err)
 	}
-	start, line := 0, 1
+	start, line := 0, b.line
 	for row := range strings.SplitSeq(parsed.Mappings, ";") {
 		offset, ahead := start, 0
 		for segment := range strings.SplitSeq(row, ",") {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 )
 
@@ -14,6 +15,14 @@ type reader struct {
 	// test is the one being read. Outside all of them it is outside.
 	test, outside *test
 	suite         *suite
+
+	// files are the test's and then its neighbours', in the order of their lines.
+	files      []string
+	root       string
+	neighbours map[string]*value
+	resolved   map[[2]string]string
+	// guessing says that no host was given, begun that the test has opened an address, and configuring that this is Playwright's config.
+	guessing, begun, configuring bool
 
 	place
 	// exits are the returns and breaks that may have been taken before this point.
@@ -89,17 +98,40 @@ func read(source []byte, o Options) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := parseFile(code)
+	tree, err := parseFile(code, 0)
 	if err != nil {
 		return nil, err
 	}
-	o.Hosts = slices.Clone(o.Hosts)
-	r := &reader{Options: o, outside: new(test), suite: new(suite), ran: map[*node]bool{}, line: 1}
-	r.test, r.scope, r.frame = r.outside, &scope{function: true}, new(frame)
+	r, path := newReader(o), ""
+	if o.Project != nil {
+		if path, err = filepath.Abs(o.Project.File); err != nil {
+			return nil, err
+		}
+		// Its neighbours are found by their real paths.
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
+		r.Project = &Project{File: path, Packages: o.Project.Packages}
+		var config string
+		if r.root, config = r.Project.root(); config != "" && r.guessing {
+			r.Hosts = r.Project.configured(config)
+		}
+	}
 	return r, r.withinLimits(func() {
-		r.findSecrets(code)
+		r.begin(path, tree)
+		r.findSecrets(code, 0)
 		r.readTree(tree)
 	})
+}
+
+func newReader(o Options) *reader {
+	o.Hosts = slices.Clone(o.Hosts)
+	r := &reader{
+		Options: o, outside: new(test), suite: new(suite), ran: map[*node]bool{}, line: 1,
+		neighbours: map[string]*value{}, resolved: map[[2]string]string{}, guessing: len(o.Hosts) == 0,
+	}
+	r.test, r.scope, r.frame = r.outside, &scope{function: true}, new(frame)
+	return r
 }
 
 func (r *reader) withinLimits(do func()) (err error) {
@@ -119,10 +151,12 @@ func (r *reader) readTree(tree *node) {
 	for i := 0; i < len(r.tests); i++ {
 		r.runTest(r.tests[i])
 	}
+	r.findLeftOut()
 	r.test, r.dead, r.uncalled = r.outside, true, true
 	delegates := r.outside.delegates
 	for i := 0; i < len(r.closures); i++ {
-		if c := r.closures[i]; !r.ran[c.node] {
+		// A neighbour serves many tests, and this one answers only for what it uses.
+		if c := r.closures[i]; !r.ran[c.node] && c.node.line < lineSpan {
 			r.page = c.page
 			r.invoke(c, given("this", observed), nil, func(int) *value { return given("argument", observed) })
 		}
@@ -133,7 +167,7 @@ func (r *reader) readTree(tree *node) {
 
 func (r *reader) report(rule string, line int, format string, args ...any) {
 	r.spend(10)
-	r.findings = append(r.findings, Finding{rule, max(line, 1), fmt.Sprintf(format, args...)})
+	r.findings = append(r.findings, finding(rule, max(line, 1), fmt.Sprintf(format, args...)))
 }
 
 // under reads code behind a guard.
@@ -181,6 +215,8 @@ type variable struct {
 	// born are the guards on its declaration.
 	born     []guard
 	uncalled bool
+	// against is what its first use breaches.
+	against []Finding
 }
 
 func (r *reader) lookUp(name string) *variable {
@@ -196,7 +232,7 @@ func (r *reader) declare(s *scope, name string, v *value) {
 	if s.names == nil {
 		s.names = map[string]*variable{}
 	}
-	s.names[name] = &variable{v, r.guarding(), r.uncalled}
+	s.names[name] = &variable{value: v, born: r.guarding(), uncalled: r.uncalled}
 }
 
 // replace returns what a variable or a field holds after an assignment that may not happen.

@@ -2,6 +2,9 @@ package rules
 
 import "strings"
 
+// longDelay is how many milliseconds a key or a button is held down before that is a sleep, and no long press.
+const longDelay = 3000
+
 func (r *reader) reportSleep(line int, what string) {
 	r.report(Sleep, line, "%s waits for a time and not for the page: assert what should appear, as with toBeVisible", what)
 }

@@ -76,16 +76,7 @@ func (r *reader) hoist(n *node) {
 	switch {
 	case n == nil:
 	case n.kind == nImport:
-		module := r.load(n.line, n.text)
-		for _, named := range n.kids {
-			v := module
-			if exported := named.kids[0]; exported.text == "default" && module.path == playwright {
-				v = r.member(named.kids[1], module, "test")
-			} else if exported.text != "*" && exported.text != "default" {
-				v = r.member(named.kids[1], module, exported.text)
-			}
-			r.declare(r.scope, named.kids[1].text, v)
-		}
+		r.imports(n)
 	case n.kind == nFunction && n.text != "":
 		r.declare(r.scope, n.text, r.eval(n))
 	case n.kind == nDeclare && n.text == "var":
@@ -152,6 +143,9 @@ func (r *reader) functionScope() *scope {
 }
 
 func (r *reader) bindName(target *node, v *value, how string) {
+	if target.line < lineSpan && v.form == vText && !sessionKey().MatchString(target.text) {
+		r.judgeKey(target.text, v)
+	}
 	s := r.scope
 	if how == "var" {
 		s = r.functionScope()

@@ -10,6 +10,7 @@ import (
 type test struct {
 	title    string
 	line     int
+	call     *node
 	body     *value
 	fixtures []*value
 	suite    *suite
@@ -84,11 +85,24 @@ func (r *reader) callTest(n *node, f *value, args []*value) *value {
 	case len(args) > 1 && (rest == "" || body.callable()):
 		r.spend(100)
 		r.tests = append(r.tests, &test{
-			title: r.suite.title + r.title(args[0]), line: n.line, body: body, fixtures: f.fixtures, suite: r.suite,
+			title: r.suite.title + r.title(args[0]), line: n.line, call: n, body: body, fixtures: f.fixtures, suite: r.suite,
 			born: r.guarding(), dead: r.dead || r.test != r.outside,
 		})
 	}
 	return undefined()
+}
+
+// findLeftOut refuses a test that is switched off by a condition. One in a loop is off only if it is so for every item.
+func (r *reader) findLeftOut() {
+	runs := map[*node]bool{}
+	for _, t := range r.tests {
+		runs[t.call] = runs[t.call] || !t.dead
+	}
+	for call, does := range runs {
+		if !does && call.line < lineSpan {
+			r.report(Skipped, call.line, "this test can never run, and so proves nothing: mend it, or take it out")
+		}
+	}
 }
 
 func (r *reader) title(v *value) string {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,7 +65,12 @@ type builder struct {
 	code         string
 	marks        []mark
 	cursor, line int
+	// exports are assignments to the file's exports, for its end.
+	exports []*node
 }
+
+// exports is a name that no code can have, of the object that takes a file's exports. An import to exports+name passes that name on.
+const exports = "export "
 
 func (b *builder) leaf(kind kind, token []byte) *node {
 	return &node{kind: kind, text: string(token), line: b.find(string(token))}
@@ -230,16 +236,68 @@ func (b *builder) statement(syntax js.INode) *node {
 	case *js.ImportStmt:
 		return b.imports(s)
 	case *js.ExportStmt:
-		if s.Module != nil {
-			return b.quoted(nImport, s.Module, 1)
-		}
-		return b.of(s.Decl)
+		return b.export(s)
 	}
 	return nil
 }
 
+func (b *builder) export(s *js.ExportStmt) *node {
+	assign := func(name string, v *node) *node {
+		return b.node(nAssign, "=", b.node(nMember, "", b.node(nName, exports), b.node(nText, name)), v)
+	}
+	var passed []*node
+	for _, alias := range s.List {
+		name := strings.Trim(string(alias.Binding), `"'`)
+		from := cmp.Or(strings.Trim(string(alias.Name), `"'`), name)
+		if s.Module != nil {
+			passed = append(passed, b.node(nProperty, "", b.node(nText, from), b.node(nName, exports+name)))
+		} else if name != "" {
+			b.exports = append(b.exports, assign(name, b.node(nName, from)))
+		}
+	}
+	if s.Module != nil {
+		n := b.quoted(nImport, s.Module, 1)
+		n.kids = passed
+		return n
+	}
+	n := b.of(s.Decl)
+	switch {
+	case n == nil:
+	case (n.kind == nFunction || n.kind == nClass) && n.text != "":
+		b.exports = append(b.exports, assign(map[bool]string{true: "default", false: n.text}[s.Default], b.node(nName, n.text)))
+	case s.Default:
+		return assign("default", n)
+	default:
+		for _, name := range declared(n) {
+			b.exports = append(b.exports, assign(name, b.node(nName, name)))
+		}
+	}
+	return n
+}
+
+// declared returns the names that a declaration or a pattern binds.
+func declared(n *node) (names []string) {
+	switch {
+	case n == nil:
+	case n.kind == nName:
+		return []string{n.text}
+	case n.kind == nAssign:
+		return declared(n.kids[0])
+	case n.kind == nProperty:
+		return declared(n.kids[1])
+	default:
+		for _, kid := range n.kids {
+			names = append(names, declared(kid)...)
+		}
+	}
+	return names
+}
+
 func (b *builder) imports(s *js.ImportStmt) *node {
 	var kids []*node
+	if s.List != nil {
+		kids = []*node{} // it had only types
+	}
 	add := func(exported string, name []byte) {
 		kids = append(kids, b.node(nProperty, "", b.node(nText, strings.Trim(exported, `"'`)), b.leaf(nName, name)))
 	}

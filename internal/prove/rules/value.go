@@ -32,6 +32,8 @@ type value struct {
 	get      func(n *node, name string) *value
 	promises []*promise
 	locator  bool
+	// line is where a text is written.
+	line int
 	// summary is set where the value cannot change.
 	summary
 	summing bool

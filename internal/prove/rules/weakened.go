@@ -11,14 +11,20 @@ const advice = ". If the application is what is wrong, say so, and leave the che
 
 // compare returns the ways in which now proves less than was.
 func compare(was, now *reader) (findings []Finding) {
-	taken := map[*test]bool{}
+	taken, titles := map[*test]bool{}, map[string]bool{}
+	for _, old := range was.tests {
+		titles[old.title] = true
+	}
 	for _, old := range was.tests {
 		if old.dead {
 			continue
 		}
 		at := slices.IndexFunc(now.tests, func(t *test) bool { return t.title == old.title && !t.dead && !taken[t] })
+		if at < 0 { // it may have another title
+			at = slices.IndexFunc(now.tests, func(t *test) bool { return !titles[t.title] && !t.dead && !taken[t] })
+		}
 		if now.spend(len(now.tests)); at < 0 {
-			findings = append(findings, Finding{Dropped, 1, fmt.Sprintf("the test %q is gone, or has another title", short(old.title))})
+			findings = append(findings, finding(Dropped, 1, fmt.Sprintf("the test %q is gone", short(old.title))))
 			continue
 		}
 		taken[now.tests[at]] = true
@@ -43,9 +49,9 @@ func compare(was, now *reader) (findings []Finding) {
 			continue
 		}
 		if f.Rule == Focused || f.Rule == Skipped {
-			findings = append(findings, Finding{Dropped, f.Line, f.Message})
+			findings = append(findings, finding(Dropped, f.Line, f.Message))
 		} else if f.Rule == Capability || f.Rule == Import || strings.Contains(f.Message, " is replaced, ") || strings.HasPrefix(f.Message, "matchers are") {
-			findings = append(findings, Finding{Tampered, f.Line, f.Message})
+			findings = append(findings, finding(Tampered, f.Line, f.Message))
 		}
 	}
 	return findings
@@ -62,7 +68,7 @@ func newTampers(old, now *test) (findings []Finding) {
 			if among(acting, what) {
 				what = "a forced " + what
 			}
-			findings = append(findings, Finding{Tampered, s.line, short(what) + " is new or changed, and could make a check pass that the application would fail"})
+			findings = append(findings, finding(Tampered, s.line, short(what)+" is new or changed, and could make a check pass that the application would fail"))
 		}
 	}
 	return findings
@@ -98,13 +104,13 @@ func (p *pair) assertions() (findings []Finding) {
 		from = slices.IndexFunc(p.now.assertions, func(other *assertion) bool { return other.steps == a.steps })
 	}
 	for _, old := range lost {
-		finding := Finding{Dropped, p.now.line, fmt.Sprintf("the check with %s that was on line %d is gone", old.describe(), old.line)}
+		found := finding(Dropped, p.now.line, fmt.Sprintf("the check with %s that was on line %d is gone", old.describe(), old.line%lineSpan))
 		if a := p.likeliest(old, taken); a != nil {
 			taken[a] = true
-			finding = cmp.Or(p.weaker(old, a), Finding{Loosened, a.line, "the check now comes at another point of the test"})
+			found = cmp.Or(p.weaker(old, a), finding(Loosened, a.line, "the check now comes at another point of the test"))
 		}
-		finding.Message += advice
-		findings = append(findings, finding)
+		found.Message += advice
+		findings = append(findings, found)
 	}
 	return findings
 }
@@ -137,21 +143,21 @@ func (a *assertion) describe() string {
 func (p *pair) weaker(old, now *assertion) Finding {
 	p.spend(1 + len(old.guards)*len(now.guards))
 	if why := now.cannotFail(); why != "" && why != old.cannotFail() {
-		return Finding{map[bool]string{true: Loosened, false: Guarded}[why == now.idle], now.line, "the check can no longer fail: " + why}
+		return finding(map[bool]string{true: Loosened, false: Guarded}[why == now.idle], now.line, "the check can no longer fail: "+why)
 	}
 	if why := p.looser(old, now); why != "" {
-		return Finding{Loosened, now.line, why}
+		return finding(Loosened, now.line, why)
 	}
 	known := old.allGuards()
 	for _, g := range now.allGuards() {
 		at := slices.IndexFunc(known, func(was guard) bool { return was.kind == g.kind && was.reason.text == g.reason.text })
 		if at < 0 {
-			return Finding{Guarded, now.line, "the check is now " + string(g.kind)}
+			return finding(Guarded, now.line, "the check is now "+string(g.kind))
 		}
 		known = slices.Delete(known, at, at+1)
 	}
 	if why := p.displaced(old, now); why != "" {
-		return Finding{Loosened, now.line, why}
+		return finding(Loosened, now.line, why)
 	}
 	return Finding{}
 }
@@ -160,6 +166,11 @@ func (p *pair) looser(old, now *assertion) string {
 	switch {
 	case now.soft && !old.soft:
 		return "the check is now soft, so the test goes on after it fails"
+	case old.not && among("toBeVisible toBeAttached", old.matcher) && old.options == "" && !now.not && now.matcher == "toHaveCount" && now.expected.text == "0" &&
+		old.subject.text == now.subject.text:
+		return ""
+	case now.matcher == "toHaveCount" && old.subject.text == now.subject.text+".count()" && !old.not && !now.not && tightens(old, now):
+		return ""
 	case old.not != now.not:
 		return fmt.Sprintf("%s has become %s", old.describe(), now.describe())
 	case old.options != now.options && (now.options != "" || old.options != "{ignoreCase: true}" || old.not):
@@ -195,8 +206,10 @@ func tightens(old, now *assertion) bool {
 	before, numeric := was.number()
 	after, ok := is.number()
 	switch numeric = numeric && ok; {
+	case numeric && among("toBe toEqual toHaveCount", now.matcher) && strings.HasPrefix(old.matcher, "toBe") && strings.Contains(old.matcher, "Than"):
+		return after == before && strings.HasSuffix(old.matcher, "OrEqual") || after != before && (after > before) == strings.Contains(old.matcher, "Greater")
 	case same:
-		return among("toContainText>toHaveText toEqual>toStrictEqual toBeAttached>toBeVisible toMatchObject>toEqual toBeGreaterThanOrEqual>toBe", change) ||
+		return among("toContainText>toHaveText toEqual>toStrictEqual toBeAttached>toBeVisible toMatchObject>toEqual", change) ||
 			was.constant() && among("toBe>toEqual toEqual>toBe toBe>toStrictEqual", change)
 	case among("toBeTruthy>toBe toBeTruthy>toEqual", change):
 		truthy, known := is.truth()
@@ -248,6 +261,10 @@ func (p *pair) misaimed(old, now *assertion, was, is *value) string {
 		return "the locator now takes either of several elements"
 	case counted && after.one && !before.one:
 		return "the locator now counts only one of its matches"
+	case counted && (len(after.states) > len(before.states) || after.filters > before.filters && len(after.words) > len(before.words)):
+		return "the locator now leaves some of its matches out of the count"
+	case !presence && after.byTextAlone && !before.byTextAlone && slices.ContainsFunc(after.words, func(word phrase) bool { return word.text == now.expected.text }):
+		return "the locator now looks anywhere for the very text that is expected of it"
 	case widens(was, is) && (presence || old.matcher == "toContainText"):
 		return "the locator has lost a part, and so matches more"
 	case presence && len(before.words) == 0 && badNews().MatchString(is.text) && !badNews().MatchString(was.text):
