@@ -29,7 +29,7 @@ func (a *App) CheckTest(_ context.Context, p run.Principal, check TestCheck) (Ch
 	if err := a.Authorise(p, run.MayTeach, ""); err != nil {
 		return CheckedTest{}, err
 	}
-	return check.Run(nil)
+	return check.Run()
 }
 
 // Options returns what the test is checked against.
@@ -44,8 +44,11 @@ func (c TestCheck) Options() (o rules.Options, err error) {
 	return o, nil
 }
 
-// Run is [App.CheckTest] for a file of one's own, which takes no data folder and no rights. The project may be nil.
-func (c TestCheck) Run(project *rules.Project) (CheckedTest, error) {
+// Run is [App.CheckTest] for a file of one's own, which takes no data folder and no rights.
+func (c TestCheck) Run() (CheckedTest, error) { return c.RunIn(nil) }
+
+// RunIn also reads what the test imports from a project on this machine.
+func (c TestCheck) RunIn(project *rules.Project) (CheckedTest, error) {
 	checked := CheckedTest{Findings: []rules.Finding{}}
 	options, err := c.Options()
 	if err != nil {

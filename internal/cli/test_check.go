@@ -101,7 +101,7 @@ func (c *cli) checkTests(ctx context.Context, check app.TestCheck, names []strin
 		file := checkedFile{File: name, CheckedTest: app.CheckedTest{Findings: []rules.Finding{}}}
 		var err error
 		if check.Code, err = c.readTest(ctx, name); err == nil {
-			file.CheckedTest, err = check.Run(project(name))
+			file.CheckedTest, err = check.RunIn(project(name))
 		}
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return cancelled()

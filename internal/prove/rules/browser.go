@@ -51,7 +51,7 @@ func (r *reader) browserMethod(n *node, v *value, name string, args []*value) *v
 		return r.evaluate(n, v, name, args)
 	}
 	serving := r.serving
-	r.serving = serving || name == "route"
+	r.serving = serving || among("route routeWebSocket", name)
 	made := r.suffixed(vCall, v, name, r.handOver(n, v, args))
 	r.serving = serving
 	if r.page || !ours {

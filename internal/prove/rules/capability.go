@@ -51,6 +51,8 @@ func (r *reader) global(n *node, name string) *value {
 		r.report(Capability, n.line, "a browser test has no use for Node's fetch: use the request fixture")
 	case among(nodeOnly, name) && !r.page:
 		r.report(Capability, n.line, "a browser test has no use for Node's %s", name)
+	case name == "performance" && r.page:
+		return provided(name, observed)
 	case among(language, name):
 		return provided(name, 0)
 	case among("test expect", name) && !r.page:
@@ -131,7 +133,7 @@ func (r *reader) judgeMember(n *node, v *value, name string) {
 	case r.page:
 	case name == "constructor" || among(reflection, name) || name == "compile" && v.form == vRegexp:
 		r.report(Capability, n.line, "%s reaches into the language itself, which a browser test has no use for", name)
-	case among(escapes, name) && (name != "newCDPSession" || r.Project == nil):
+	case among(escapes, name) && (r.Project == nil || !among("newCDPSession browserType", name)), v.name == "browserType" && name != "name":
 		r.report(Capability, n.line, "a test uses the browser that it is given, and has no use for %s", name)
 	case strings.HasPrefix(name, "_") && v.handle() && v.path != playwright:
 		r.report(Capability, n.line, "%s is private to Playwright", short(name))

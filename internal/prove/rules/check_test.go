@@ -226,6 +226,7 @@ var goodTests = map[string]string{
 		"expect(errors).toEqual([]);"),
 	"a flag that an event sets": body("let asked = false; page.once('dialog', () => { asked = true; }); await page.goto('/'); expect(asked).toBe(true);"),
 	"before and after":          body("const n = page.getByRole('status'); const was = await n.innerText(); await page.reload(); expect(await n.innerText()).toBe(was);"),
+	"the page's timing":         body("expect(await page.evaluate(() => performance.getEntriesByType('navigation')[0].duration)).toBeLessThan(900);"),
 	"a throw":                   body("if (!(await page.title())) throw new Error('no title');"),
 	"thrown on":                 body("try { " + shown + " } catch (error) { console.log(error); throw error; } finally { await page.close(); }"),
 	"all at once":               body("await Promise.all(['a', 'b'].map((it) => expect(page.getByText(it)).toBeVisible()));"),

@@ -52,12 +52,12 @@ func (r *reader) load(line int, name string) *value {
 			r.report(Import, line, "%q is no file of the project, and a package cannot be checked: allow it by name if you trust it", short(name))
 		}
 	}
-	return r.unread(name)
+	return r.unread(name, foreign)
 }
 
-// unread returns a module of which nothing is known.
-func (r *reader) unread(name string) *value {
-	v := given(name, observed|foreign)
+// unread returns a module that is not read. A foreign one may assert for the test.
+func (r *reader) unread(name string, is traits) *value {
+	v := given(name, observed|is)
 	// A team's own fixtures are still Playwright's test.
 	v.get = func(n *node, name string) *value {
 		if among("test it expect", name) {

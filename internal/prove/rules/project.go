@@ -24,9 +24,10 @@ const (
 	// lineSpan is more than the lines of any file. Those of the nth neighbour are counted from n times this.
 	lineSpan = 1 << 20
 
-	// testPackages make data, check it or label a report. None asserts for the test.
+	// testPackages make or read data, take pictures or label a report. None asserts for the test.
 	testPackages = "@faker-js/faker faker chance uuid nanoid @axe-core/playwright dotenv allure-playwright allure-js-commons " +
-		"date-fns dayjs luxon moment lodash zod ajv ajv-formats otpauth otplib csv-parse"
+		"date-fns dayjs luxon moment lodash zod ajv ajv-formats otpauth otplib csv-parse cheerio crypto-js jose " +
+		"@percy/playwright @chromatic-com/playwright @argos-ci/playwright"
 )
 
 // machineSetting knows the variables that are the machine's or another program's, and no setting of a test.
@@ -83,9 +84,9 @@ func (p *Project) configured(config string) []string {
 func (r *reader) fromProject(line int, name string) *value {
 	named := func(known string) bool { return name == known || strings.HasPrefix(name, known+"/") }
 	if slices.ContainsFunc(r.Project.Packages, named) {
-		return r.unread(name)
+		return r.unread(name, foreign)
 	} else if slices.ContainsFunc(strings.Fields(testPackages), named) {
-		return given(name, observed)
+		return r.unread(name, 0)
 	}
 	from := r.files[line/lineSpan]
 	key := [2]string{filepath.Dir(from), name}
@@ -109,7 +110,7 @@ func (r *reader) neighbour(line int, path string) *value {
 		return given(filepath.Base(path), observed) // data, of which nothing is known
 	} else if err != nil {
 		r.report(Import, line, "%s cannot be checked: %v", short(filepath.Base(path)), err)
-		return r.unread(path)
+		return r.unread(path, foreign)
 	}
 	before, exits, test := r.place, r.exits, r.test
 	defer func() { r.place, r.exits, r.test = before, exits, test }()

@@ -60,7 +60,9 @@ func TestATestIsReadWithItsProject(t *testing.T) {
 		{"a file of the project", "", "await page.getByLabel('File').setInputFiles(__dirname + '/../a.png');" + saved, ""},
 		{"an allowed package", "import { inbox } from '@team/mail/api';", "await inbox();" + saved, ""},
 		{"a file that imports itself", "import { near } from '../round';", "await page.goto('/' + near);" + saved, ""},
+		{"the browser's name", "", "page.context().browser().browserType().name();" + saved, ""},
 
+		{"another browser", "", "await page.context().browser().browserType().launch();" + saved, ":4 capability"},
 		{"a page object that does not assert", "", "await login.enter('');", ":3 assertion"},
 		{"faker does not either", "import { faker } from '@faker-js/faker';", "faker.seed(1);", ":3 assertion"},
 		{"a focus through the fixtures", "", "test.describe.only('b', () => {});" + saved, ":4 focused"},
