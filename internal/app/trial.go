@@ -3,10 +3,8 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,45 +20,6 @@ import (
 	"github.com/clickwright/clickwright/internal/teach/lesson"
 	"github.com/clickwright/clickwright/internal/teach/record"
 )
-
-// A TestRun asks for one run of a Playwright test.
-type TestRun struct {
-	Code      string   `json:"code" doc:"The test file, in TypeScript or JavaScript." jsonschema:"the whole test file, which imports only @playwright/test"`
-	URL       string   `json:"url" doc:"The application under test. It is BASE_URL, and Playwright's baseURL." jsonschema:"the application under test, which is the baseURL"`
-	Account   string   `json:"account,omitempty" doc:"Whose secrets the test may read. The default is the one whose hosts match." jsonschema:"the default is the one whose hosts match"`
-	Hosts     []string `json:"hosts,omitempty" doc:"Other hosts of the application." jsonschema:"other hosts of the application"`
-	MaxWrites int      `json:"max_writes,omitempty" doc:"How many writes may leave. One more is not sent, and fails the run." jsonschema:"how many writes the user has allowed; the default is none, and signing in is no write"`
-	// Limits are for callers in this program.
-	Limits runner.Limits `json:"-"`
-}
-
-// RunTest checks a test against the rules, runs it once, and returns its answer. The error is for a run that did not begin.
-func (a *App) RunTest(ctx context.Context, p run.Principal, request TestRun) (run.Answer, error) {
-	begun, err := a.BeginTest(ctx, p, request, nil)
-	if err != nil {
-		return run.Answer{}, err
-	}
-	return begun.Wait(ctx).Answer, nil
-}
-
-// BeginTest is [App.RunTest] for a caller who follows the run.
-func (a *App) BeginTest(ctx context.Context, p run.Principal, request TestRun, watch func(run.Event)) (Steered, error) {
-	switch err := a.Authorise(p, run.MayTeach, ""); {
-	case err != nil:
-		return Steered{}, err
-	case strings.TrimSpace(request.URL) == "":
-		return Steered{}, run.Fail(run.Invalid, "url is missing: give the address of the application under test")
-	case request.MaxWrites < 0 || request.MaxWrites > runner.MaxWrites:
-		return Steered{}, run.Fail(run.Invalid, "a test may be allowed from 0 to %d writes", runner.MaxWrites)
-	}
-	o, err := a.newOuting(ctx, p, run.Test, Charter{URL: request.URL, Hosts: request.Hosts, Account: request.Account}, "", watch)
-	if err != nil {
-		return Steered{}, err
-	}
-	return Steered{o, func() Taught {
-		return Taught{Answer: o.trialAnswer(o.trial(o.ctx, request.Code, request.MaxWrites, request.Limits))}
-	}}, nil
-}
 
 // trial checks the code and runs it, and may be called again with other code. The run's artifact is the code that ran last.
 // writes is how many this try may make; [outing.writes] has those of all. A test that fails is no error, and the trial is nil if nothing ran.
@@ -212,61 +171,4 @@ func (o *outing) approveTestWrite(ctx context.Context, account string, w *runner
 		return run.Fail(run.Blocked, "%s was not sent: %s. Test with other values, or ask an administrator to run the test.", w.Content, cause)
 	}
 	return err
-}
-
-// trialAnswer is that of a run whose last try ended so. A test that failed is refused, and wrote is what the writes add up to even then.
-func (o *outing) trialAnswer(trial *run.Trial, err error) run.Answer {
-	if err == nil && !trial.Passed {
-		err = &run.Failure{Status: run.Refused, Message: whyFailed(trial), Complete: true}
-	}
-	answer := o.answer(err)
-	// An agent's failure leaves open what its writes came to. A test's does not, where each has had its reply.
-	if wrote, doubtful := o.wrote(); err != nil && wrote == run.Yes && doubtful == nil {
-		answer = run.Failed(err)
-		answer.Wrote, answer.RetryAfter = run.Yes, 0
-		if errors.Is(err, context.Canceled) {
-			answer.Status, answer.Message = run.Refused, "The run was cancelled."
-		} else if answer.Status.Outcome().HTTP >= http.StatusTooManyRequests { // clients retry those
-			answer.Status, answer.Message = run.Refused, err.Error()
-		}
-		answer.Message = strings.TrimSuffix(answer.Message, ".") + ". It had written by then, and would write again in another run."
-	}
-	if answer.Test = trial; trial != nil {
-		trial.Passed = trial.Passed && answer.Status == run.OK
-		if failed := trial.Failure(); failed != nil {
-			if answer.FailedStep = failed.Step; failed.Screenshot != "" {
-				answer.Screenshot = "/api/runs/" + o.j.run.ID + "/artifacts/" + failed.Screenshot
-			}
-		}
-	}
-	return answer
-}
-
-func whyFailed(trial *run.Trial) string {
-	first := func(text string) string { return strings.TrimPrefix(strings.SplitN(text, "\n", 2)[0], "Error: ") }
-	switch failed := trial.Failure(); {
-	case len(trial.Errors) > 0:
-		return "The test did not pass: " + first(trial.Errors[0].Message)
-	case failed.Outcome == run.TestFailed:
-		return fmt.Sprintf("The test %s failed at line %d: %s", connector.Quote(failed.Title), failed.Line, first(failed.Error))
-	default:
-		return fmt.Sprintf("The test %s was %s, and so proved nothing.", connector.Quote(failed.Title), failed.Outcome)
-	}
-}
-
-// redactTrial returns a copy whose texts from the test and the site are edited.
-func redactTrial(trial *run.Trial, data edit) *run.Trial {
-	if trial == nil {
-		return nil
-	}
-	shown := *trial
-	shown.Output, shown.Tests, shown.Errors = data("", trial.Output), slices.Clone(trial.Tests), slices.Clone(trial.Errors)
-	for i := range shown.Tests {
-		test := &shown.Tests[i]
-		test.Step, test.Error, test.Page, test.Snapshot = data("", test.Step), data("", test.Error), data("", test.Page), data("", test.Snapshot)
-	}
-	for i := range shown.Errors {
-		shown.Errors[i].Message = data("", shown.Errors[i].Message)
-	}
-	return &shown
 }

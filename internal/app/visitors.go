@@ -13,13 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	"github.com/clickwright/clickwright/internal/agent/model"
-	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/connector"
-	"github.com/clickwright/clickwright/internal/lane/guard"
 	"github.com/clickwright/clickwright/internal/prove/runner"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -38,54 +34,6 @@ const (
 	// maxFollowers bounds the streams of events that one process keeps open for visitors.
 	maxFollowers = 64
 )
-
-// A network is how runs reach sites.
-type network struct {
-	dialer   *guard.Dialer
-	browsers *browser.Pool
-	sender   *guard.HTTP
-}
-
-type visitorState struct {
-	// network has a browser of its own, which shares no process with a member's sign-in.
-	network
-	followers atomic.Int64
-	// running has an element while a visitor's test is with the runner.
-	running chan struct{}
-}
-
-// UseInternet replaces the way to public sites. It is called before any use case.
-func (a *App) UseInternet(internet guard.Internet) {
-	dialer := a.dialer.ForPublicSites(internet)
-	a.visitors.running = make(chan struct{}, 1)
-	a.visitors.network = network{dialer, &browser.Pool{Dial: dialer.Dial}, guard.NewHTTP(dialer)}
-}
-
-// networkOf goes by the project, so that no part of a visitor's run can forget to ask for the narrower one.
-func (a *App) networkOf(scope run.Scope) network {
-	if scope == visitorScope {
-		return a.visitors.network
-	}
-	return network{a.dialer, &a.browsers, a.sender}
-}
-
-func (s *visitorState) close() {
-	s.browsers.Close()
-	s.sender.Close()
-}
-
-// awaitRunner lets visitors have one of the runner's places between them, so that members always have the other.
-func (s *visitorState) awaitRunner(ctx context.Context, p run.Principal) (release func(), err error) {
-	if p.Scope != visitorScope {
-		return func() {}, nil
-	}
-	select {
-	case s.running <- struct{}{}:
-		return func() { <-s.running }, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
 
 // A Welcome says whether somebody with no account can have a test written now.
 type Welcome struct {
@@ -112,37 +60,6 @@ func (a *App) Welcome(ctx context.Context, peer Peer) (Welcome, error) {
 		welcome.Reason, welcome.RetryAfter, err = refusal.Message, refusal.RetryAfter, nil
 	}
 	return welcome, err
-}
-
-// errNotNow stands for whatever would tell a stranger how the server is set up.
-var errNotNow = &run.Failure{Status: run.Unavailable, Message: "the site could not be reached, or this server cannot write a test now: try again later", Complete: true}
-
-// discreetly returns the error as the principal may be told it. The log has what a visitor is not told.
-func (a *App) discreetly(p run.Principal, err error) error {
-	status := run.StatusOf(err)
-	if p.Scope != visitorScope || err == nil || errors.Is(err, errNotNow) || errors.Is(err, context.Canceled) || status == run.Refused || status == run.Blocked {
-		return err
-	}
-	a.log.Warn("a visitor's test was not written", "error", err)
-	return errNotNow
-}
-
-// A discreetModel's errors are fit for the run's events.
-type discreetModel struct {
-	model.Model
-	o *outing
-}
-
-func (m discreetModel) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
-	reply, err := m.Model.Complete(ctx, request)
-	return reply, m.o.app.discreetly(m.o.p, err)
-}
-
-func (a *App) visitorsModel() error {
-	if _, err := a.model(model.Tests, ""); err != nil {
-		return &run.Failure{Status: run.Unavailable, Message: "this server has no model to write tests with: tell its administrator", Complete: true}
-	}
-	return nil
 }
 
 // A VisitorRequest is all that a visitor may choose.

@@ -11,7 +11,6 @@ import (
 	"github.com/clickwright/clickwright/internal/api"
 	"github.com/clickwright/clickwright/internal/app"
 	"github.com/clickwright/clickwright/internal/mcp"
-	"github.com/clickwright/clickwright/internal/prove/runner"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -67,8 +66,11 @@ func testPlay(request app.TestRun) play {
 }
 
 func (b *clientBackend) RunTest(ctx context.Context, t mcp.TestRun) run.Answer {
-	p := testPlay(api.TestRunOf(t))
-	p.watch = t.Watch
+	return b.answerOf(ctx, testPlay(api.TestRunOf(t)), t.Watch)
+}
+
+func (b *clientBackend) answerOf(ctx context.Context, p play, watch func(run.Event)) run.Answer {
+	p.watch = watch
 	ended, err := b.server.play(ctx, p)
 	if err != nil {
 		return run.Failed(asFailure(err))
@@ -106,44 +108,4 @@ func (p *printer) tests(file string, trial *run.Trial) {
 		indented(trial.Output)
 	}
 	p.notes(trial.Notes)
-}
-
-func (c *cli) testInstallCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "install",
-		Short: "Install the Playwright that tests are run with",
-		Long: "Install Playwright " + runner.Version + " in the data folder, with npm. It fetches no browser, as tests use Clickwright's.\n\n" +
-			"Run it on the machine that runs the tests, which is the server's if you use one.",
-		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, _ []string) error {
-			dir, err := c.folder()
-			if err != nil {
-				return err
-			}
-			folder, err := runner.Install(command.Context(), dir)
-			if err != nil {
-				return fail(run.Unavailable, "%v", err)
-			}
-			if c.json {
-				c.out.json(map[string]string{"playwright": runner.Version, "folder": folder})
-			} else {
-				c.out.linef("Playwright %v is in %v", runner.Version, folder)
-			}
-			return nil
-		},
-	}
-}
-
-// checkTestRunner fails nothing, as only tests need it.
-func checkTestRunner(ctx context.Context, dir string) finding {
-	const check = "tests"
-	tools, err := runner.Find(ctx, dir)
-	if err != nil {
-		return found(check, nil, "cannot be run yet, and nothing else needs this: %v", err)
-	}
-	ready := found(check, nil, "run with Playwright %s and Node.js %s", runner.Version, tools.NodeVersion)
-	if !runner.Isolates(tools) {
-		ready.State, ready.Detail = warning, ready.Detail+", but this system gives them no namespaces: only the rules keep their code off the network"
-	}
-	return ready
 }

@@ -124,13 +124,7 @@ func (p *printer) authored(a run.Answer) {
 }
 
 func (b *clientBackend) WriteTest(ctx context.Context, order mcp.TestOrder) run.Answer {
-	p := writeTestPlay(api.WriteTestRequestOf(order))
-	p.watch = order.Watch
-	ended, err := b.server.play(ctx, p)
-	if err != nil {
-		return run.Failed(asFailure(err))
-	}
-	return ended.Answer
+	return b.answerOf(ctx, writeTestPlay(api.WriteTestRequestOf(order)), order.Watch)
 }
 
 func (b *clientBackend) TestCode(ctx context.Context, runID string) ([]byte, error) {

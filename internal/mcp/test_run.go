@@ -38,18 +38,27 @@ func runTestSpec() *sdk.Tool {
 }
 
 func (s *Server) runTest(ctx context.Context, arguments []byte) *sdk.CallToolResult {
-	values, err := read(runTestArguments, arguments)
+	return s.flyTest(ctx, runTestTool, runTestArguments, arguments, func(ctx context.Context, values connector.Values, writes int, watch func(run.Event)) run.Answer {
+		return s.backend.RunTest(ctx, TestRun{
+			Code: values["code"], URL: values["url"], Account: values["account"], Hosts: strings.Fields(values["hosts"]), MaxWrites: writes, Watch: watch,
+		})
+	})
+}
+
+// flyTest follows the run of a tool that takes max_writes.
+func (s *Server) flyTest(ctx context.Context, tool string, schema *connector.Schema, arguments []byte,
+	do func(ctx context.Context, values connector.Values, writes int, watch func(run.Event)) run.Answer,
+) *sdk.CallToolResult {
+	values, err := read(schema, arguments)
 	if err != nil {
 		return refusal(err)
 	}
-	t := TestRun{Code: values["code"], URL: values["url"], Account: values["account"], Hosts: strings.Fields(values["hosts"])}
-	if t.MaxWrites, err = count(values, "max_writes", 0, math.MaxInt32); err != nil {
+	writes, err := count(values, "max_writes", 0, math.MaxInt32)
+	if err != nil {
 		return refusal(err)
 	}
-	plan := flightPlan{same: fingerprint(runTestTool, values), writes: t.MaxWrites > 0}
-	f, _, err := s.flights.start(ctx, plan, func(ctx context.Context, f *flight) outcome {
-		t.Watch = func(e run.Event) { f.runID.CompareAndSwap(nil, &e.RunID) }
-		return outcome{answer: s.backend.RunTest(ctx, t)}
+	f, _, err := s.flights.start(ctx, flightPlan{same: fingerprint(tool, values), writes: writes > 0}, func(ctx context.Context, f *flight) outcome {
+		return outcome{answer: do(ctx, values, writes, func(e run.Event) { f.runID.CompareAndSwap(nil, &e.RunID) })}
 	})
 	if err != nil {
 		return refusal(err)

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"math"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,23 +38,11 @@ func writeTestSpec() *sdk.Tool {
 }
 
 func (s *Server) writeTest(ctx context.Context, arguments []byte) *sdk.CallToolResult {
-	values, err := read(writeTestArguments, arguments)
-	if err != nil {
-		return refusal(err)
-	}
-	order := TestOrder{URL: values["url"], Goal: values["goal"], Account: values["account"], Hosts: strings.Fields(values["hosts"])}
-	if order.MaxWrites, err = count(values, "max_writes", 0, math.MaxInt32); err != nil {
-		return refusal(err)
-	}
-	plan := flightPlan{same: fingerprint(writeTestTool, values), writes: order.MaxWrites > 0}
-	f, _, err := s.flights.start(ctx, plan, func(ctx context.Context, f *flight) outcome {
-		order.Watch = func(e run.Event) { f.runID.CompareAndSwap(nil, &e.RunID) }
-		return outcome{answer: s.backend.WriteTest(ctx, order)}
+	return s.flyTest(ctx, writeTestTool, writeTestArguments, arguments, func(ctx context.Context, values connector.Values, writes int, watch func(run.Event)) run.Answer {
+		return s.backend.WriteTest(ctx, TestOrder{
+			URL: values["url"], Goal: values["goal"], Account: values["account"], Hosts: strings.Fields(values["hosts"]), MaxWrites: writes, Watch: watch,
+		})
 	})
-	if err != nil {
-		return refusal(err)
-	}
-	return s.follow(ctx, f, patience)
 }
 
 // resultOf is that of an answer, with the code if a model wrote a test.

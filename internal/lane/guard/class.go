@@ -79,6 +79,9 @@ func Saves(control string) bool {
 // SoundsChanging reports whether a request's address says that it changes something.
 func SoundsChanging(c Content) bool { return changingAddress.MatchString(address(c)) }
 
+// Drastic reports whether a request's own words say that it is a write, whatever sent it.
+func Drastic(c Content) bool { return !Safe(c) && (c.Method == http.MethodDelete || SoundsChanging(c)) }
+
 func mutates(c Content) bool {
 	return slices.ContainsFunc(c.Pairs, func(pair Pair) bool {
 		return strings.HasSuffix(pair.Name, "/query") && graphQLMutation.MatchString(pair.Value)

@@ -25,11 +25,6 @@ var (
 	signInAddress = regexp.MustCompile(`(?i)/([\w-]*[_-])?((log|sign)[_-]?(in|on)|sessions?|tokens?|auth(enticate|-with-password)?)(/|\.\w+)?$`)
 )
 
-// drastic reports whether a request's own words say that it is a write, whatever sent it.
-func drastic(c guard.Content) bool {
-	return !guard.Safe(c) && (c.Method == http.MethodDelete || guard.SoundsChanging(c))
-}
-
 // carriesTyped must be called with the lock held.
 func (d *desk) carriesTyped(c guard.Content) bool {
 	return slices.ContainsFunc(d.typed, func(text string) bool { return len(text) >= telling && c.Carries(text) })
@@ -55,7 +50,7 @@ func (d *desk) classify(request *browser.Request, content guard.Content, secret 
 	if !c.Unprompted {
 		last.asked, last.opened, last.sent = true, last.opened || request.Window, last.sent || (!safe && !request.Beacon)
 	}
-	if class, _ := guard.Classify(c); !drastic(content) && !setsPassword(content, d.credentials()) {
+	if class, _ := guard.Classify(c); !guard.Drastic(content) && !setsPassword(content, d.credentials()) {
 		return class
 	}
 	return connector.Write
@@ -77,7 +72,7 @@ func classifyOwn(c guard.Content, secret bool) connector.Class {
 	switch {
 	case guard.Safe(c) && (c.Method != http.MethodGet || !guard.SoundsChanging(c)):
 		return connector.Read
-	case !drastic(c) && ((secret && signsIn(c)) || guard.Renews(c)):
+	case !guard.Drastic(c) && ((secret && signsIn(c)) || guard.Renews(c)):
 		return connector.SigningIn
 	}
 	return connector.Write

@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
@@ -26,7 +25,7 @@ func (l *Live) class(step *Step, e *Exchange, hindsight bool) connector.Class {
 		clicked.Action, clicked.Control = connector.Click, control
 	}
 	// Whatever sent it, and however soon after a page opened, its own words say what it does.
-	drastic := !guard.Safe(e.Content) && (e.Content.Method == http.MethodDelete || guard.SoundsChanging(e.Content))
+	drastic := guard.Drastic(e.Content)
 	again := slices.ContainsFunc(l.Sends(), func(send *Send) bool {
 		return send.exchange != e && send.Fate != Advanced && reflect.DeepEqual(send.Content, e.Content)
 	})
