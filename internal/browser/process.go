@@ -62,23 +62,9 @@ func flags(profile string, window bool) []string {
 // Sandboxed reports whether Chromium's sandbox is on. It refuses to run with one as root.
 func Sandboxed() bool { return os.Geteuid() != 0 }
 
-const profilePrefix = "clickwright-browser-"
-
-// sweepProfiles removes those of programs that were killed. They hold no cookies, which stay in memory.
-func sweepProfiles() {
-	found, _ := filepath.Glob(filepath.Join(os.TempDir(), profilePrefix+"*"))
-	for _, profile := range found {
-		var owner int
-		if _, err := fmt.Sscanf(filepath.Base(profile), profilePrefix+"%d-", &owner); err == nil && ended(owner) {
-			_ = os.RemoveAll(profile) // another user's stays
-		}
-	}
-}
-
 func startProcess(path string, window bool) (*process, error) {
 	adoptOrphans()
-	sweepProfiles()
-	profile, err := os.MkdirTemp("", fmt.Sprintf("%s%d-", profilePrefix, os.Getpid()))
+	profile, err := TempFolder("browser") // it holds no cookies, which stay in memory
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's profile: %w", err)
 	}

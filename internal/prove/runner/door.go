@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -37,7 +36,7 @@ func openDoor(ctx context.Context, s *scratch, b *browser.Browser, g *gate) (*do
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, network, address)
 	if err != nil {
-		return nil, fmt.Errorf("opening the test's socket: %w", err)
+		return nil, lacking("the test's socket could not be opened (%v): if its path has over 100 bytes, set TMPDIR to a shorter one", err)
 	}
 	d := &door{listener: listener, key: rand.Text()}
 	terms := browser.Hosting{Opened: g.opened, Before: g.before, Downloads: s.downloads}

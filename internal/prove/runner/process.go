@@ -44,6 +44,12 @@ func (p *process) stop() {
 	time.AfterFunc(2*time.Second, func() { _ = p.cmd.Process.Signal(os.Kill) })
 }
 
+// wait also ends the workers of a runner that was killed before it could.
+func (p *process) wait() error {
+	defer killGroup(p.cmd.Process.Pid)
+	return p.cmd.Wait()
+}
+
 // Isolates reports whether the kernel lets tests be cut off from the network and from other processes.
 func Isolates(tools Tools) bool {
 	probe := exec.Command(tools.Node, "--version")

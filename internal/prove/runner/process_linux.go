@@ -18,3 +18,5 @@ func attributes(isolated bool) *syscall.SysProcAttr {
 	}
 	return a
 }
+
+func killGroup(leader int) { _ = syscall.Kill(-leader, syscall.SIGKILL) }

@@ -172,7 +172,7 @@ func play(ctx context.Context, setting *Setting, compiled []byte, result *Result
 		g.stop(err)
 	}
 	_, _ = io.Copy(io.Discard, p.report) // a runner that could not write would never stop its workers
-	ended := p.cmd.Wait()
+	ended := p.wait()
 	err = g.finish()
 	switch {
 	case err != nil:

@@ -11,6 +11,7 @@ import (
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
+	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -23,7 +24,7 @@ const compiledFile = "test.spec.cjs"
 type scratch struct{ root, work, out, downloads string }
 
 func newScratch() (*scratch, error) {
-	root, err := os.MkdirTemp("", "clickwright-test-")
+	root, err := browser.TempFolder("test")
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}
