@@ -42,6 +42,8 @@ type desk struct {
 	held    int
 	// passing are the writes that the site has pointed elsewhere, by request.
 	passing map[string]*sending
+	// excused are the requests that are no plain reads, and were found to be no writes.
+	excused map[string]bool
 	// sent are the requests that the browser was let send. heard guards it.
 	sent map[string]bool
 }

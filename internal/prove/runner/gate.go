@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,7 +22,11 @@ import (
 	"github.com/clickwright/clickwright/internal/teach/record"
 )
 
-const maxNotes = 20
+const (
+	maxNotes = 20
+	// unmistakable is the length beyond which a credential is not in a longer text by chance.
+	unmistakable = 8
+)
 
 // A gate decides on every request of one run.
 type gate struct {
@@ -58,7 +64,7 @@ func newGate(ctx context.Context, setting *Setting) *gate {
 }
 
 func (g *gate) opened(tab *browser.Tab) {
-	d := &desk{tab: tab, passing: map[string]*sending{}, sent: map[string]bool{}, gate: g}
+	d := &desk{tab: tab, passing: map[string]*sending{}, excused: map[string]bool{}, sent: map[string]bool{}, gate: g}
 	g.mu.Lock()
 	g.desks[tab] = d
 	g.mu.Unlock()
@@ -96,8 +102,9 @@ func (g *gate) credentials() (all []string) {
 // It must be called with the lock held.
 func (g *gate) admits(m *guard.Message, content guard.Content, matters bool) (admitted, secret bool) {
 	// A password that is also the user name, or a word of the application's, is in many a request.
-	secret = slices.ContainsFunc(g.credentials(), func(credential string) bool {
-		return slices.ContainsFunc(content.Pairs, func(pair guard.Pair) bool { return pair.Value == credential }) || (len(credential) > 8 && content.Carries(credential))
+	credentials := g.credentials()
+	secret = slices.ContainsFunc(credentials, func(credential string) bool {
+		return slices.ContainsFunc(content.Pairs, func(pair guard.Pair) bool { return pair.Value == credential }) || (len(credential) > unmistakable && content.Carries(credential))
 	})
 	switch {
 	case g.ctx.Err() != nil || g.finished:
@@ -105,12 +112,21 @@ func (g *gate) admits(m *guard.Message, content guard.Content, matters bool) (ad
 		g.stop(&run.Failure{Status: run.Blocked, Message: fmt.Sprintf("the test led to %s, which is outside the fence: if that is part of the application, add it to the hosts", cmp.Or(m.URL.Host, m.URL.Scheme+":"))})
 	case !g.Fence.Allows(m.URL):
 		g.note("A page was not let reach %s, which is outside the fence.", m.URL.Host)
-	case secret && !g.SecretHosts.Allows(m.URL):
+	case !g.SecretHosts.Allows(m.URL) && (secret || inHead(m, credentials)):
 		g.stop(run.Fail(run.Blocked, "the test would have sent a secret to %s, which is not among its account's hosts", m.URL.Host))
 	default:
 		return true, secret
 	}
 	return false, secret
+}
+
+// inHead reports whether a credential is in the request's path or headers, as a token often is.
+func inHead(m *guard.Message, credentials []string) bool {
+	_, basic, _ := (&http.Request{Header: m.Header}).BasicAuth()
+	head := fmt.Sprint(m.URL.Path, m.Header)
+	return slices.ContainsFunc(credentials, func(credential string) bool {
+		return (basic != "" && credential == basic) || (len(credential) > unmistakable && strings.Contains(head, credential))
+	})
 }
 
 // decide is a tab's gate.
@@ -149,15 +165,21 @@ func (d *desk) decide(request *browser.Request) {
 		d.enqueue(func() { answer(s, s.passOn(m)) })
 		return
 	}
-	if request.Redirected {
-		request.Continue()
-		return
+	// A browser sends a PUT or a DELETE again to where a 301 or a 302 points, and that is another write.
+	class := connector.Write
+	if !request.Redirected {
+		class = d.classify(request, content, secret, arrivals)
+	} else if guard.Safe(content) || d.excused[request.ID] {
+		class = connector.Read
 	}
-	switch class := d.classify(request, content, secret, arrivals); {
+	switch {
 	case class == connector.Background && d.carriesTyped(content):
 		d.note("A page was not let send %s, which seems to be a draft of what was typed.", content)
 		request.Drop()
 	case class != connector.Write:
+		if !guard.Safe(content) {
+			d.excused[request.ID] = true
+		}
 		request.Continue()
 	case slices.ContainsFunc(d.deed.writes, func(earlier guard.Content) bool { return reflect.DeepEqual(earlier, content) }):
 		d.note("A page sent %s twice for one action, and the second was not let go.", content)
@@ -185,6 +207,11 @@ func (g *gate) fetch(ctx context.Context, m *guard.Message) (reply *guard.Reply)
 			send = g.Sender.Read
 		}
 		reply, err := send(ctx, m)
+		if err != nil { // Playwright only says that the socket hung up
+			g.mu.Lock()
+			g.note("%s got no reply: %v", content, err)
+			g.mu.Unlock()
+		}
 		return g.replied(reply, m.URL, err)
 	}
 	s := g.intend(content, nil)

@@ -114,6 +114,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/notes/7", "/colour", "/twice", "/published", "/api/notes":
 		s.change(path)
 		_, _ = io.WriteString(w, "<p role=status>Done</p>")
+	case "/renamed":
+		s.change(path)
+		http.Redirect(w, r, "/api/notes", http.StatusFound)
 	case "/lost":
 		s.change(path)
 		panic(http.ErrAbortHandler)
@@ -134,11 +137,6 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func spec(name string) string { return string(sure(os.ReadFile("testdata/" + name + ".spec.ts"))) }
-
-// oneTest is a file with one test of that body.
-func oneTest(body string) string {
-	return "import { test, expect } from '@playwright/test';\ntest('it works', async ({ page, request }) => {\n" + body + "\n});\n"
-}
 
 // try runs the code, and checks that each write was marked while the site had not got it.
 func (s *site) try(t *testing.T, code string, writes int) (Result, error) {
@@ -164,13 +162,6 @@ func (s *site) try(t *testing.T, code string, writes int) (Result, error) {
 		t.Errorf("%d writes were marked, and %d are reported", marks, result.Trial.Writes)
 	}
 	return result, err
-}
-
-func passed(t *testing.T, result Result, err error) {
-	t.Helper()
-	if err != nil || !result.Trial.Passed {
-		t.Fatalf("it did not pass: %v\n%+v", err, result.Trial)
-	}
 }
 
 func has(t *testing.T, text string, parts ...string) {

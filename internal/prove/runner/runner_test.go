@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,26 +18,48 @@ import (
 	"github.com/clickwright/clickwright/internal/teach/record"
 )
 
-var notesWrites = []string{"/colour", "/twice", "/published", "/notes attached", "/notes/7", "/api/notes", "/published"}
+var notesWrites = []string{"/colour", "/twice", "/published", "/notes attached", "/notes/7", "/renamed", "/api/notes", "/published"}
 
-func TestEachWriteIsCountedAndSentOnce(t *testing.T) {
-	s := serve(t)
-	_, nearby, _ := strings.Cut(spec("nearby"), "\n")
-	result, err := s.try(t, spec("notes")+nearby, 9)
-	passed(t, result, err)
-	s.took(t, append(notesWrites[:7:7], "/notes a,b", "hello everybody")...)
-	if result.Trial.Writes != 9 || len(result.Trial.Tests) != 3 {
-		t.Errorf("got %+v", result.Trial)
-	}
-	has(t, fmt.Sprint(result.Trial.Notes), "POST /twice twice")
+// Starting the runner is most of what a run costs, so each of these has several files' tests.
+func joined(specs ...string) string {
+	const usual = "import { test, expect } from '@playwright/test';\n"
+	return spec("notes") + strings.ReplaceAll(strings.Join(specs, ""), usual, "")
 }
 
-func TestInARemoteBrowser(t *testing.T) {
+func TestEachWriteIsCountedAndTheCodeIsConfined(t *testing.T) {
+	t.Setenv("RUNNER_TEST_PRIVATE", "1")
+	s, outside := serve(t), filepath.Join(t.TempDir(), "private.txt")
+	sure(0, os.WriteFile(outside, []byte("private"), 0o600))
+	want := slices.Concat(notesWrites, []string{"/notes a,b", "hello everybody"})
+	result, err := s.try(t, joined(spec("nearby"), strings.Replace(spec("confined"), "OUTSIDE", filepath.ToSlash(outside), 1)), len(want))
+	trial := result.Trial
+	if err != nil || !trial.Passed || trial.Writes != len(want) || len(trial.Tests) != 4 {
+		t.Fatalf("got %v, %+v", err, trial)
+	}
+	s.took(t, want...)
+	has(t, fmt.Sprint(trial.Notes), "POST /twice twice")
+	has(t, trial.Output, map[bool]string{true: "cut off", false: "connected"}[trial.Isolated])
+	if trial.Isolated != Isolates(sure(Find(t.Context(), ""))) {
+		t.Errorf("the run says isolated is %t, and the probe says otherwise", trial.Isolated)
+	}
+}
+
+func TestARemoteBrowserWithNoNamespacesHaltsAtAWriteTooMany(t *testing.T) {
 	t.Setenv(browser.RemoteVariable, browsertest.Remote(t))
-	s := serve(t)
-	result, err := s.try(t, spec("notes"), 7)
-	passed(t, result, err)
+	defer func(usual []bool) { isolations = usual }(isolations)
+	isolations = []bool{false}
+	s, code := serve(t), joined(spec("greedy"))
+	result, err := s.try(t, code, len(notesWrites))
+	trial := result.Trial
+	if run.StatusOf(err) != run.Blocked || trial.Passed || trial.Isolated || trial.Writes != len(notesWrites) || trial.Failure() != &trial.Tests[2] {
+		t.Fatalf("got %v, %+v", err, trial)
+	}
+	has(t, err.Error(), "POST /notes was not sent: it is write 9")
 	s.took(t, notesWrites...)
+	clicked := 1 + strings.Count(code[:strings.LastIndex(code, ".click()")], "\n")
+	if fate := result.Writes[len(notesWrites)].Fate; fate != record.Unsent || trial.Tests[2].Line < clicked {
+		t.Errorf("the write was %s, in %+v", fate, trial.Tests[2])
+	}
 }
 
 func TestOnlyAPassIsAPass(t *testing.T) {
@@ -63,46 +86,5 @@ func TestOnlyAPassIsAPass(t *testing.T) {
 	}
 	if !masked {
 		t.Error("the picture has no mask")
-	}
-}
-
-func TestWhatHaltsARun(t *testing.T) {
-	for _, tc := range []struct {
-		name, body string
-		status     run.Status
-		said       string
-		took       []string
-		last       record.Fate
-	}{
-		{"a write past the allowance", "await request.post('/api/notes');\nawait page.getByRole('button', { name: 'Save' }).click();",
-			run.Blocked, "POST /notes was not sent: it is write 2", []string{"/api/notes"}, record.Unsent},
-		{"a lost reply", "await request.post('/lost', { maxRetries: 3 });", run.Unknown, "reply was lost", []string{"/lost"}, record.Unknown},
-	} {
-		t.Run(tc.name, func(t *testing.T) {
-			s := serve(t)
-			result, err := s.try(t, oneTest("await page.goto('/home');\n"+tc.body+"\nawait expect(page).toHaveTitle('never');"), 1)
-			if run.StatusOf(err) != tc.status || result.Trial.Passed || result.Trial.Writes != 1 {
-				t.Fatalf("got %v, %+v", err, result.Trial)
-			}
-			has(t, err.Error(), tc.said)
-			s.took(t, tc.took...)
-			if fate := result.Writes[len(result.Writes)-1].Fate; fate != tc.last || result.Trial.Tests[0].Line < 4 {
-				t.Errorf("the write was %s, in %+v", fate, result.Trial.Tests)
-			}
-		})
-	}
-}
-
-func TestTheCodeIsConfined(t *testing.T) {
-	t.Setenv("RUNNER_TEST_PRIVATE", "1")
-	outside := filepath.Join(t.TempDir(), "private.txt")
-	if err := os.WriteFile(outside, []byte("private"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	result, err := serve(t).try(t, strings.Replace(spec("confined"), "OUTSIDE", filepath.ToSlash(outside), 1), 0)
-	passed(t, result, err)
-	has(t, result.Trial.Output, map[bool]string{true: "cut off", false: "connected"}[result.Trial.Isolated])
-	if result.Trial.Isolated != Isolates(sure(Find(t.Context(), ""))) {
-		t.Errorf("the run says isolated is %t, and the probe says otherwise", result.Trial.Isolated)
 	}
 }

@@ -50,6 +50,6 @@ test('writes', async ({ page, request }) => {
   await page.getByRole('link', { name: 'Delete' }).click();
   await expect(page.getByRole('status')).toHaveText('Done');
   await page.goto('/help');
-  await page.locator('body').evaluate(() => fetch('/api/notes', { method: 'POST' }).then(() => true));
+  await page.locator('body').evaluate(() => fetch('/renamed', { method: 'PUT' }).then(() => true));
   await expect(await request.post('/moved', { data: { a: 1 } })).toBeOK();
 });
