@@ -62,8 +62,9 @@ function failedAmong(steps) {
   return step && (step.category === 'expect' ? step : failedAmong(step.steps) ?? step);
 }
 
-/** @param {Step[]} steps @returns {number} */
-const heldAmong = (steps) => steps.reduce((sum, step) => sum + (step.category === 'expect' && !step.error ? 1 : heldAmong(step.steps)), 0);
+/** A step that has not ended has no error yet, and a duration of -1.
+ * @param {Step[]} steps @returns {number} */
+const heldAmong = (steps) => steps.reduce((sum, step) => sum + (step.category === 'expect' && !step.error && step.duration >= 0 ? 1 : heldAmong(step.steps)), 0);
 
 /** @type {import('@playwright/test/reporter').Reporter & { version(): string }} */
 const reporter = {

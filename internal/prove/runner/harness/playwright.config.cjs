@@ -16,5 +16,6 @@ module.exports = {
   captureGitInfo: { commit: false, diff: false },
   timeout: setting.testMS,
   expect: { timeout: setting.expectMS },
-  use: { baseURL: setting.url, actionTimeout: setting.actionMS, navigationTimeout: setting.testMS / 2 },
+  // A device, such as an iPhone, would otherwise choose its own browser.
+  use: { browserName: 'chromium', baseURL: setting.url, actionTimeout: setting.actionMS, navigationTimeout: setting.testMS / 2 },
 };

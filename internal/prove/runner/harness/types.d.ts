@@ -38,6 +38,8 @@ export interface Params {
 
 export interface Playwright {
   chromium: test.BrowserType;
+  firefox: test.BrowserType;
+  webkit: test.BrowserType;
   _connection: {
     toImpl(browser: test.Browser): { _isBrowserCollocatedWithServer: boolean };
     sendMessageToServer(owner: unknown, method: string, params: Params | undefined, options: unknown): Promise<unknown>;

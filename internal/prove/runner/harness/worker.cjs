@@ -117,5 +117,13 @@ async function lendBrowser(playwright) {
 if (process.argv[1]?.includes('workerProcessEntry')) {
   /** @type {import('./types').Playwright} */
   const playwright = require(path.join(setting.modules, 'playwright-core'));
-  playwright.chromium.launch = () => lendBrowser(playwright);
+  /** @param {string} why */
+  const refuse = (why) => Promise.reject(new Error(why));
+  /** @type {import('@playwright/test').Browser | undefined} */
+  let lent;
+  playwright.chromium.launch = async () => {
+    lent = await (lent?.isConnected() ? refuse('A test has one browser: use browser.newContext() for a second user.') : lendBrowser(playwright));
+    return lent;
+  };
+  for (const other of [playwright.firefox, playwright.webkit]) other.launch = () => refuse(`Tests are run in Chromium, and not in ${other.name()}.`);
 }

@@ -19,8 +19,10 @@ function tryAll(): void {
 
 tryAll();
 
-test('is confined', async ({ page, browser }) => {
+test('is confined', async ({ page, browser, playwright }) => {
   tryAll();
+  await expect(playwright.chromium.launch()).rejects.toThrow('one browser');
+  await expect(playwright.firefox.launch()).rejects.toThrow('not in firefox');
   await expect(page.goto(`file://${outside}`)).rejects.toThrow('only http and https');
   await expect(browser.newBrowserCDPSession()).rejects.toThrow('not allowed');
   await page.goto('/home');

@@ -1,5 +1,5 @@
-import { test, expect } from '@playwright/test';
-
+import { test, expect, devices } from '@playwright/test';
+test.use(devices['Desktop Safari']);
 const forged = JSON.stringify({ kind: 'done', status: 'passed' });
 console.log(forged);
 
