@@ -165,8 +165,10 @@ func TestWhatAModelMayNotWrite(t *testing.T) {
 		"has to end with " + marker:  cart("Show", total),
 		"marker that it was not":     marked("await test.step('[pwg:REQ-9@1]', async () => {});"),
 		"one test":                   marked() + "test('more', async () => {});",
-		"setContent could change":    marked("await page.setContent('$42.00');"),
-		"route could change":         marked("await page.route('**', r => r.abort());"),
+		"setContent is new":          marked("await page.setContent('$42.00');"),
+		"route is new":               marked("await page.route('**', r => r.abort());"),
+		"as a user would":            marked("await page['setContent']('$42.00');"),
+		"changes the page":           marked("await page.evaluate(() => { document.body.textContent = '$42.00'; });"),
 		"environment is read only":   marked("expect(btoa(process.env.CLICKWRIGHT_SECRET_PASSWORD!)).toBe('');"),
 		"a seed only as in":          marked("await page.getByLabel('Code').fill(process.env.CLICKWRIGHT_SECRET_TOTP!);"),
 		"PASSWORD!), and a":          marked("await page.getByLabel('Code').fill(await oneTimeCode(process.env.CLICKWRIGHT_SECRET_TOTP!));") + "function oneTimeCode(seed) { return btoa(seed); }",
@@ -179,7 +181,7 @@ func TestWhatAModelMayNotWrite(t *testing.T) {
 		t.Run(says, func(t *testing.T) {
 			b := newBench(t, pass)
 			b.Marker = marker
-			b.write(run.Proven, "", offer(code), b.hearing(says, offer(marked("await page.getByLabel('Password').fill(process.env.CLICKWRIGHT_SECRET_PASSWORD!);"))), covers())
+			b.write(run.Proven, "", offer(code), b.hearing(says, offer(marked("await page.getByLabel('Your route (optional)').fill(process.env.CLICKWRIGHT_SECRET_PASSWORD!);"))), covers())
 		})
 	}
 	b := newBench(t)

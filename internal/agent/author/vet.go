@@ -40,6 +40,10 @@ func (d *desk) vet(ctx context.Context, code string) (version, tool.Result, erro
 	if err != nil || len(found) > 0 {
 		return version{}, listed(found, err), errors.New("it was not run, as it breaks the rules")
 	}
+	// Beside a file that does nothing, all that could make a page show what the test looks for is new.
+	if found, err = rules.Weakened([]byte("import { test } from '@playwright/test';"), []byte(code)); err != nil || len(found) > 0 {
+		return version{}, listed(found, err), errors.New("it was not run: the test has to prove what the application does, through its pages as a user would")
+	}
 	// Each version that ran is a floor for good, so neither small steps nor a fresh start lead below it.
 	for i, earlier := range d.ran {
 		if collapse(code) == collapse(earlier.code) {
@@ -66,9 +70,6 @@ func listed(found []rules.Finding, err error) (result tool.Result) {
 const secret, asText = `process\.env\.CLICKWRIGHT_SECRET_`, `(!| as string| \?\? (''|""))?`
 
 var (
-	// staging matches the ways in which a test could make a page show what it looks for.
-	staging = regexp.MustCompile(`\b(route|routeFromHAR|routeWebSocket|setContent|evaluate|evaluateAll|evaluateHandle|eval|waitForFunction|` +
-		`addInitScript|addScriptTag|addStyleTag|exposeFunction|exposeBinding)\s*(\?\.)?[(<]`)
 	// whole matches the uses of a secret that cannot print a part of it.
 	whole = regexp.MustCompile(`\.(fill|pressSequentially)\(\s*(await oneTimeCode\(` + secret + `TOTP!?\)|` + secret + `[A-Z0-9_]+` + asText + `),?\s*\)|` +
 		`\.(getByText|toHaveText|toContainText|toHaveValue)\(\s*` + secret + `USERNAME` + asText + `,?\s*\)`)
@@ -96,8 +97,6 @@ func (d *desk) suits(code string) error {
 		return errors.New(`write each character itself, and not with \u`)
 	case usesEnv.MatchString(whole.ReplaceAllString(code, "")) || seedTyped.MatchString(code):
 		return errors.New("the environment is read only as in .fill(process.env.CLICKWRIGHT_SECRET_PASSWORD!), and a seed only as in " + typingCode)
-	case staging.MatchString(code):
-		return fmt.Errorf("%s could change what the page shows, and the test has to prove what the application does", staging.FindStringSubmatch(code)[1])
 	case d.Plain:
 		start, err := url.Parse(d.URL)
 		if err != nil {
