@@ -96,8 +96,9 @@ func (o *outing) writeTest(request WriteTestRequest, writer model.Model) run.Ans
 			return nil, err
 		}
 		defer release()
-		last, err = o.trial(ctx, code, writes, request.Limits)
-		return o.tryOf(last, o.app.discreetly(o.p, err))
+		trial, err := o.trial(ctx, code, writes, request.Limits)
+		last = cmp.Or(trial, last) // a version that never ran does not hide the one that did
+		return o.tryOf(trial, o.app.discreetly(o.p, err))
 	}, job)
 	return o.writtenAnswer(written, last, o.app.discreetly(o.p, err))
 }

@@ -50,11 +50,12 @@ func (o *outing) trial(ctx context.Context, code string, writes int, limits runn
 	if setting.Secrets, err = o.testSecrets(ctx, code, s); err != nil {
 		return nil, err
 	}
-	if err := o.app.store.SaveArtifact(o.j.ctx, o.p.Scope, o.j.run.ID, run.TestFile, []byte(code)); err != nil {
-		return nil, err
-	}
 	detail := map[string]string{"run": o.j.run.ID, "url": o.j.redact(o.URL), "account": name, "writes": strconv.Itoa(writes), "secrets": strings.Join(slices.Sorted(maps.Keys(setting.Secrets)), ",")}
 	if err := o.app.Audit(ctx, o.p, "test.running", "", detail, nil); err != nil {
+		return nil, err
+	}
+	// Nothing fails between here and the trial, so the artifact is always the code of the last one.
+	if err := o.app.store.SaveArtifact(o.j.ctx, o.p.Scope, o.j.run.ID, run.TestFile, []byte(code)); err != nil {
 		return nil, err
 	}
 	mark, earlier, rejected := o.marker(0), len(o.called), s.account.Rejected

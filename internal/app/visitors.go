@@ -80,6 +80,11 @@ func (r VisitorRequest) order() (request WriteTestRequest, site string, err erro
 	case err != nil:
 		return request, "", run.Fail(run.Invalid, "url %v", err)
 	}
+	for _, host := range r.Hosts {
+		if _, err := connector.ParseHost(host); err != nil {
+			return request, "", run.Fail(run.Invalid, "the host %s %v", connector.Quote(host), err)
+		}
+	}
 	request = WriteTestRequest{
 		URL: r.URL, Goal: r.Goal, Hosts: slices.Clone(r.Hosts), MaxTries: visitorTries, Limits: runner.Limits{Run: 90 * time.Second, Test: time.Minute},
 		AgentSettings: AgentSettings{MaxSteps: visitorSteps, MaxTokens: visitorTokens, MaxSeconds: int(visitorTime.Seconds())},
@@ -118,12 +123,15 @@ func (a *App) WriteVisitorTest(ctx context.Context, peer Peer, request VisitorRe
 	if err = cmp.Or(d.shut(ctx), err, a.visitorsModel()); err != nil {
 		return VisitorTest{}, err
 	}
-	// A mistyped name or a full house costs one of the minute's, and none of the day's.
+	// A mistyped name, a server that is not ready or a full house costs one of the minute's, and none of the day's.
 	if err := d.spend(ctx, d.minute); err != nil {
 		return VisitorTest{}, err
 	}
 	if _, err := a.visitors.dialer.PublicAddresses(ctx, site); err != nil {
 		return VisitorTest{}, err
+	}
+	if _, err := runner.Find(ctx, a.dir); err != nil {
+		return VisitorTest{}, a.discreetly(visitorOf(""), err)
 	}
 	release, err := d.seat(ctx)
 	if err != nil {
@@ -177,6 +185,7 @@ func (a *App) VisitorTest(ctx context.Context, handle string) (VisitorTest, erro
 	// These tell of the server, or lead to routes that take a token.
 	r.Answer.Usage, r.Answer.Report, r.Answer.Screenshot = nil, nil, ""
 	if r.Answer.Test != nil {
+		r.Answer.Test.Browser, r.Answer.Test.Isolated = "", false
 		code, err := a.store.Artifact(ctx, visitorScope, r.ID, run.TestFile)
 		test.Code = string(code)
 		return test, err

@@ -105,7 +105,7 @@ func TestAVisitorGetsAProvenTestOfAPublicSite(t *testing.T) {
 	l.script.Add(turn(goTo("/away")), l.hearing(turn(goTo("/inward")), "could not be reached"),
 		l.hearing(offer(spec("it", "await page.goto('/');\nawait page.screenshot();\n"+check)), "could not be reached"), l.hearing(offer(code), "a plain test has"), covers)
 	test := l.await(l.begin("http://shop.test/", "", 202))
-	if test.Status != run.OK || test.Code != code || test.Answer.Usage != nil {
+	if test.Status != run.OK || test.Code != code || test.Answer.Usage != nil || test.Answer.Test.Browser != "" {
 		t.Fatalf("it ended as %s", asJSON(test))
 	}
 	must(l.app.ImportReceipt(t.Context(), app.Local, app.ReceiptImport{Receipt: string(l.get("/"+test.Handle+"/receipt", 200)), Code: test.Code}))
@@ -137,6 +137,8 @@ func TestVisitorsAreRationed(t *testing.T) {
 	waiting, proceed := make(chan struct{}), make(chan struct{})
 	l.script.Add(saveNote, after(func() { close(waiting); <-proceed }, l.hearing(turn(act{"finish", args{"application_wrong": false}}), "looking sends none")),
 		offer(spec("it", "await page.goto('/');\nawait expect(page).toHaveTitle('Site');")), modeltest.Fail(run.Fail(run.Unavailable, "the key for models.internal is wrong")))
+	// A mistake costs none of the day's.
+	l.ask("POST /api/try", app.VisitorRequest{URL: shop, Goal: "It opens.", Hosts: []string{"https://a/b"}}, http.Header{"X-Forwarded-For": {first}}, 400, "the host")
 	test := l.begin(shop, first, 202)
 	<-waiting
 	l.begin(shop, second, 429, "other visitors' tests")
