@@ -60,15 +60,14 @@ func TestAnAgentRunsATest(t *testing.T) {
 	if r := a.runTest(invoiceTest("12", "await page.waitForTimeout(5);"), 1); r.Status != run.Invalid || r.Problems[0].Line != 14 || r.Test != nil {
 		t.Errorf("a test that sleeps gave %s", r.text)
 	}
-	if r := a.runTest(invoiceTest("5000", ""), 1); r.Status != run.Blocked || r.Wrote != run.No || !strings.Contains(r.Message, "POST /invoices") || !strings.Contains(r.Message, "policy would hold") {
-		t.Errorf("a large amount gave %s", r.text)
-	}
-	w.took(0)
 
-	code := invoiceTest("12", "expect(await page.title()).toBe('Another title');")
-	r := a.runTest(code, 1)
-	if r.Status != run.Refused || r.Wrote != run.Yes || r.Test.Passed || r.Test.Writes != 1 || r.Test.Tests[0].Line != 14 || !strings.Contains(r.Next, "writes again") {
-		t.Fatalf("a check that fails after the write gave %s", r.text)
+	// The first test fails after its write, and the policy stops the second at its own.
+	_, large, _ := strings.Cut(strings.Replace(invoiceTest("5000", ""), "an invoice", "a large one", 1), "\n")
+	code := invoiceTest("12", "expect(await page.title()).toBe('Another title');") + large
+	r := a.runTest(code, 2)
+	if r.Status != run.Blocked || !strings.Contains(r.Message, "POST /invoices") || !strings.Contains(r.Message, "policy would hold") ||
+		r.Wrote != run.Yes || r.Test.Passed || r.Test.Writes != 1 || r.Test.Tests[0].Line != 14 || !strings.Contains(r.Next, "writes again") {
+		t.Fatalf("got %s", r.text)
 	}
 	w.took(1)
 	if strings.Contains(r.text, demo.Tenants[0].Password) || !strings.Contains(r.Test.Tests[0].Snapshot, "was submitted") {
