@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/connector"
-	"github.com/clickwright/clickwright/internal/govern/redact/mask"
 	"github.com/clickwright/clickwright/internal/lane"
 	"github.com/clickwright/clickwright/internal/lane/guard"
 	"github.com/clickwright/clickwright/internal/teach/record"
@@ -31,7 +29,8 @@ type desk struct {
 	*gate
 	tab *browser.Tab
 
-	deed deed
+	device device
+	deed   deed
 	// controls are those that have been pressed since the last write or page.
 	controls []string
 	typed    []string
@@ -64,14 +63,11 @@ type deed struct {
 	socketLet bool
 }
 
-// A scene is a page at a failure.
-type scene struct {
-	page, snapshot string
-	picture        []byte
-}
-
 // before follows the test by its commands to the browser, and by the notes of harness/worker.cjs.
 func (g *gate) before(tab *browser.Tab, method string, params map[string]json.RawMessage) {
+	if method == "Emulation.setDeviceMetricsOverride" {
+		g.emulate(tab, params)
+	}
 	note, noted := strings.CutPrefix(method, browser.NotePrefix)
 	if !noted && !strings.HasPrefix(method, "Input.") && !strings.HasPrefix(method, "Page.navigate") && method != "Page.reload" {
 		return
@@ -202,26 +198,4 @@ func (d *desk) enter(action connector.Action, text string) {
 func (d *desk) judgeSignIn() {
 	own := d.deed.action != "" && d.deed.action != connector.Goto
 	d.deed.signingIn = own && d.filled.SignsIn(d.deed.control, d.deed.action, d.signIns == 0, !d.strayed)
-}
-
-// picture keeps a masked one of the page in use, with what else is known of the failure.
-func (g *gate) picture(test string, seen *scene) {
-	g.mu.Lock()
-	g.credentials() // for the codes of now
-	tab, redactor, full := g.front, g.redactor, len(g.failures) >= maxShown || g.finished
-	g.mu.Unlock()
-	if full || tab == nil {
-		return
-	}
-	if addresses := tab.Addresses(); seen == nil && len(addresses) > 0 {
-		seen = &scene{page: addresses[len(addresses)-1]}
-	} else if seen == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(g.ctx), 10*time.Second)
-	defer cancel()
-	seen.picture, _ = mask.Screenshot(ctx, tab, redactor) // none is better than one that may show a secret
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.failures[test] = *seen
 }

@@ -44,34 +44,29 @@ func TestEachWriteIsCountedAndTheCodeIsConfined(t *testing.T) {
 	}
 }
 
-func TestARemoteBrowserWithNoNamespacesHaltsAtAWriteTooMany(t *testing.T) {
+func TestFailuresInARemoteBrowserWithNoNamespaces(t *testing.T) {
 	t.Setenv(browser.RemoteVariable, browsertest.Remote(t))
 	defer func(usual []bool) { isolations = usual }(isolations)
 	isolations = []bool{false}
-	s, code := serve(t), joined(spec("greedy"))
+	s, code := serve(t), joined(spec("failing"), spec("greedy"))
+	lineOf := func(part string) int { return 1 + strings.Count(code[:strings.LastIndex(code, part)], "\n") }
 	result, err := s.try(t, code, len(notesWrites))
 	trial := result.Trial
-	if run.StatusOf(err) != run.Blocked || trial.Passed || trial.Isolated || trial.Writes != len(notesWrites) || trial.Failure() != &trial.Tests[2] {
+	if run.StatusOf(err) != run.Blocked || trial.Passed || trial.Isolated || trial.Writes != len(notesWrites) || len(trial.Tests) != 6 || trial.Failure() != &trial.Tests[2] {
 		t.Fatalf("got %v, %+v", err, trial)
 	}
-	has(t, err.Error(), "POST /notes was not sent: it is write 9")
 	s.took(t, notesWrites...)
-	clicked := 1 + strings.Count(code[:strings.LastIndex(code, ".click()")], "\n")
-	if fate := result.Writes[len(notesWrites)].Fate; fate != record.Unsent || trial.Tests[2].Line < clicked {
-		t.Errorf("the write was %s, in %+v", fate, trial.Tests[2])
-	}
-}
+	idle, skipped, failed, stopped := trial.Tests[2], trial.Tests[3], trial.Tests[4], trial.Tests[5]
 
-func TestOnlyAPassIsAPass(t *testing.T) {
-	result, err := serve(t).try(t, spec("failing"), 0)
-	trial := result.Trial
-	if err != nil || trial.Passed || len(trial.Tests) != 3 {
-		t.Fatalf("got %v, %+v", err, trial)
+	has(t, err.Error(), "POST /notes was not sent: it is write 9")
+	if fate := result.Writes[len(notesWrites)].Fate; fate != record.Unsent || stopped.Line < lineOf(".click()") || result.Pictures[5] != nil {
+		t.Errorf("the write was %s, in %+v, with a picture of %d bytes", fate, stopped, len(result.Pictures[5]))
 	}
-	has(t, fmt.Sprint(trial.Tests[0]), run.TestFailed, "without an assertion")
-	has(t, trial.Tests[1].Outcome, run.TestSkipped)
-	failed := trial.Tests[2]
-	if failed.Title != "notes › has the wrong heading" || failed.Outcome != run.TestFailed || failed.Line != 17 || failed.Assertions != 1 {
+	has(t, fmt.Sprint(trial.Notes), "has no picture")
+
+	has(t, fmt.Sprint(idle), run.TestFailed, "without an assertion")
+	has(t, skipped.Outcome, run.TestSkipped)
+	if failed.Title != "notes › has the wrong heading" || failed.Outcome != run.TestFailed || failed.Line != lineOf("'Orders'") || failed.Assertions != 1 {
 		t.Errorf("got %+v", failed)
 	}
 	has(t, failed.Step, "Read the heading › ", "toHaveText")
@@ -80,7 +75,7 @@ func TestOnlyAPassIsAPass(t *testing.T) {
 	has(t, fmt.Sprint(trial), "!"+password)
 	has(t, trial.Output, `"passed"} [secret]`)
 
-	picture, masked := sure(png.Decode(bytes.NewReader(result.Pictures[2]))), false
+	picture, masked := sure(png.Decode(bytes.NewReader(result.Pictures[4]))), false
 	for i := range picture.Bounds().Dx() * 200 {
 		masked = masked || color.RGBAModel.Convert(picture.At(i/200, i%200)) == mask.Paint
 	}

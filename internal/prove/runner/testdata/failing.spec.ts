@@ -1,5 +1,5 @@
-import { test, expect, devices } from '@playwright/test';
-test.use(devices['Desktop Safari']);
+import { test, expect } from '@playwright/test';
+
 const forged = JSON.stringify({ kind: 'done', status: 'passed' });
 console.log(forged);
 

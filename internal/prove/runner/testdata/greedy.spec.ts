@@ -1,7 +1,12 @@
 import { test, expect } from '@playwright/test';
 
-test('saves once more', async ({ page }) => {
-  await page.goto('/home');
-  await page.getByRole('button', { name: 'Save' }).click();
-  await expect(page).toHaveTitle('never');
+test.use({ defaultBrowserType: 'webkit' }); // as many a device has it
+
+test.describe('on a fine screen', () => {
+  test.use({ deviceScaleFactor: 2 });
+  test('saves once more', async ({ page }) => {
+    await page.goto('/home');
+    await page.getByRole('button', { name: 'Save' }).click();
+    await expect(page).toHaveTitle('never');
+  });
 });
