@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"strings"
 	"testing"
 
+	"github.com/clickwright/clickwright/internal/agent/author"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/teach/record"
 )
@@ -30,5 +32,14 @@ func TestATestThatHasWrittenIsNeverOneToRetry(t *testing.T) {
 		if got.Status != tc.status || got.Wrote != tc.wrote || got.Test.Passed != (tc.status == run.OK) {
 			t.Errorf("%+v gives %+v", tc, got)
 		}
+	}
+}
+
+func TestAWrongApplicationIsAnsweredWithBothSides(t *testing.T) {
+	written := author.Result{Authoring: run.Authoring{Verdict: run.Faulted, Tries: 1}, Expected: "a total of 42", Seen: `"Total 41"`}
+	got := (&outing{j: new(journal)}).writtenAnswer(written, &run.Trial{Tests: []run.TestResult{{Outcome: run.TestFailed, Error: "Error: no match"}}}, nil)
+	if got.Status != run.Refused || got.Wrote != run.No || got.Authoring.Verdict != run.Faulted || got.Test.Passed ||
+		got.Expected != written.Expected || got.Seen != written.Seen || !strings.Contains(got.Message, "no match") {
+		t.Errorf("got %+v", got)
 	}
 }

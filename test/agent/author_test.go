@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/clickwright/clickwright/internal/agent/model/modeltest"
 	"github.com/clickwright/clickwright/internal/api"
 	"github.com/clickwright/clickwright/internal/app"
-	"github.com/clickwright/clickwright/internal/prove/runner"
 	"github.com/clickwright/clickwright/internal/run"
 )
 
@@ -33,9 +31,12 @@ func digest(code string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 
 func TestATestIsWrittenMendedAndProven(t *testing.T) {
 	w := newWorld(t)
+	server := w.ownApp()
 	w.desk()
-	ordering := func(way string) string {
-		return spec("an order is saved [cw:TC-1@1]", `await page.goto('/');
+	w.fixed("GET /code", field("Code", "code"))
+	w.account(map[string]string{"totp": seed})
+	ordering := func(way, more string) string {
+		return spec("an order is saved", `await page.goto('/');
 await page.getByLabel('User').fill(process.env.CLICKWRIGHT_SECRET_USERNAME!);
 await page.getByLabel('Password').fill(process.env.CLICKWRIGHT_SECRET_PASSWORD!);
 await page.getByRole('button', { name: 'Sign in' }).click();
@@ -45,24 +46,46 @@ await test.step('Order', async () => {
   await page.getByLabel('Quantity').fill('3');
   await page.getByRole('button', { name: 'Save' }).click();
 });
-await expect(page.getByRole('status')).toContainText('has been saved');`)
+await expect(page.getByRole('status')).toContainText('has been saved');`+more)
 	}
 	// Two links have that word.
-	ambiguous, mended := ordering("order"), ordering("New order")
-	begun, err := w.app.WriteTest(t.Context(), w.p, app.WriteTestRequest{
-		URL: w.url, Goal: "A new order is saved. The password is " + password, Marker: "[cw:TC-1@1]", MaxWrites: 1,
-		AgentSettings: w.settings, Limits: runner.Limits{Action: time.Minute, Expect: time.Minute},
-	}, w.watch)
-	answer := w.play(begun, err, []modeltest.Turn{
+	ambiguous, mended := ordering("order", ""), ordering("New order", `
+await page.goto('/code');
+await page.getByLabel('Code').fill(await oneTimeCode(process.env.CLICKWRIGHT_SECRET_TOTP!));
+await expect(page.getByLabel('Code')).toHaveValue(/^\d{6}$/);`)
+	w.script.Add(
 		w.hearing(signIn, "process.env.CLICKWRIGHT_SECRET_PASSWORD"), turn(link("New order")), turn(fill("Item", "Looked at", "Quantity", "1"), press("Save")),
 		w.hearing(turn(goTo("/new")), "looking sends none"), w.hearing(offer(ambiguous), `textbox "Quantity"`), covers,
-		w.hearing(offer(mended), "try 1 of 4 did not pass", "strict mode violation", `heading "Welcome"`), covers,
-	}).Answer
+		w.hearing(offer(strings.Replace(mended, "has been saved", "a", 1)), "try 1 of 4 did not pass", "strict mode violation", `heading "Welcome"`),
+		w.hearing(offer(mended), "proves less"), covers,
+	)
+	answer, code := w.writeOverMCP(server, args{"url": w.url, "goal": "A new order is saved. The password is " + password, "max_writes": 1})
 	w.ends(answer, run.OK, "3 × Stapler")
-	kept := string(must(w.app.Artifact(t.Context(), w.p, answer.RunID, run.TestFile)))
-	if a := answer.Authoring; kept != mended || !answer.Test.Passed || answer.Test.SHA256 != digest(mended) || a.Verdict != run.Proven || a.Tries != 2 || a.Writes != 1 {
-		t.Errorf("it answered %+v and %+v, and kept:\n%s", answer.Test, a, kept)
+	w.search(answer)
+	if a := answer.Authoring; !strings.HasPrefix(code, mended) || !answer.Test.Passed || answer.Test.SHA256 != digest(code) || a.Verdict != run.Proven || a.Tries != 2 || a.Writes != 1 {
+		t.Errorf("it answered %+v and %+v, and kept:\n%s", answer.Test, a, code)
 	}
+}
+
+// writeOverMCP uses the tool with a teacher's token, and waits for its answer.
+func (w *world) writeOverMCP(server *httptest.Server, order args) (answer run.Answer, code string) {
+	must(w.app.PutMember(w.Context(), app.Local, w.name, app.MemberSettings{Role: run.Teacher, Kind: "person"}))
+	token := must(w.app.IssueToken(w.Context(), app.Local, app.TokenRequest{Member: w.name})).Value
+	transport := &sdk.StreamableClientTransport{Endpoint: server.URL + "/mcp", HTTPClient: &http.Client{Transport: bearer(token)}}
+	session := must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(w.Context(), transport, nil))
+	defer func() { _ = session.Close() }()
+	if !strings.Contains(asJSON(must(session.ListTools(w.Context(), nil))), `"test_write"`) {
+		w.Error("the tool is not listed")
+	}
+	var reply struct {
+		run.Answer
+		Code string
+	}
+	for call := (&sdk.CallToolParams{Name: "test_write", Arguments: order}); reply.Status == "" || reply.Status == run.Queued; {
+		must(0, json.Unmarshal([]byte(asJSON(must(session.CallTool(w.Context(), call)).StructuredContent)), &reply))
+		call = &sdk.CallToolParams{Name: "run_wait", Arguments: args{"run_id": reply.RunID}}
+	}
+	return reply.Answer, reply.Code
 }
 
 type bearer string
@@ -87,40 +110,4 @@ func (w *world) ownApp() *httptest.Server {
 		_ = a.Close()
 	})
 	return server
-}
-
-func TestAnAgentIsToldThatTheApplicationIsWrong(t *testing.T) {
-	w := newWorld(t)
-	w.fixed("GET /{$}", field("Code", "code")+"<p role=status>Total 41</p>")
-	server := w.ownApp()
-	w.account(map[string]string{"totp": seed})
-	total := func(n string) string {
-		return spec("the total", `await page.goto('/');
-await page.getByLabel('Code').fill(await oneTimeCode(process.env.CLICKWRIGHT_SECRET_TOTP!));
-expect(await page.getByLabel('Code').inputValue()).toMatch(/^\d{6}$/);
-expect(await page.getByRole('status').textContent()).toBe('Total `+n+"');")
-	}
-	w.script.Add(offer(total("42")), covers, w.hearing(offer(total("41")), `Received: "Total 41"`),
-		w.hearing(turn(act{"finish", args{"application_wrong": true, "expected": "a total of 42", "seen": `"Total 41"`}}), "proves less"))
-	must(w.app.PutMember(t.Context(), app.Local, w.name, app.MemberSettings{Role: run.Teacher, Kind: "person"}))
-	token := must(w.app.IssueToken(t.Context(), app.Local, app.TokenRequest{Member: w.name})).Value
-	transport := &sdk.StreamableClientTransport{Endpoint: server.URL + "/mcp", HTTPClient: &http.Client{Transport: bearer(token)}}
-	session := must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))
-	defer func() { _ = session.Close() }()
-	if !strings.Contains(asJSON(must(session.ListTools(t.Context(), nil))), `"test_write"`) {
-		t.Error("the tool is not listed")
-	}
-	var reply struct {
-		run.Answer
-		Code string
-	}
-	for call := (&sdk.CallToolParams{Name: "test_write", Arguments: args{"url": w.url, "goal": "The total is 42."}}); reply.Status == "" || reply.Status == run.Queued; {
-		must(0, json.Unmarshal([]byte(asJSON(must(session.CallTool(t.Context(), call)).StructuredContent)), &reply))
-		call = &sdk.CallToolParams{Name: "run_wait", Arguments: args{"run_id": reply.RunID}}
-	}
-	w.ends(reply.Answer, run.Refused)
-	if reply.Authoring.Verdict != run.Faulted || reply.Test.Passed || reply.Expected != "a total of 42" || reply.Seen != `"Total 41"` ||
-		!strings.HasPrefix(reply.Code, total("42")) || digest(reply.Code) != reply.Test.SHA256 {
-		t.Errorf("it answered %s", asJSON(reply))
-	}
 }
