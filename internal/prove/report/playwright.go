@@ -206,6 +206,9 @@ func (r pwReader) test(test pwTest, t Test, m marks) error {
 	if t.Outcome = outcomeOf(test, tried); t.Outcome == "" {
 		return invalid("its test number %d has the status %s, which is none of Playwright's", len(r.Tests)+1, connector.Quote(test.Status))
 	}
+	if !slices.Contains([]string{"passed", "failed", "timedOut", "skipped", "interrupted"}, test.Expected) {
+		return invalid("its test number %d is expected to be %s, which is no status of Playwright's", len(r.Tests)+1, connector.Quote(test.Expected))
+	}
 	for _, a := range test.Annotations {
 		description, _ := a.Description.(string)
 		if m = m.property(a.Type, description); t.Outcome == Skipped && (a.Type == "skip" || a.Type == "fixme") {

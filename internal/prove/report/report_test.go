@@ -262,6 +262,7 @@ func TestBrokenReports(t *testing.T) {
 		{`{"config": {}, "suites": [], "suites": []}`, "gives a name twice"},
 		{`{"config": {"shard": {"current": 3, "total": 2}}, "suites": []}`, "shard 3 of 2"},
 		{`{"config": {}, "suites": [{"specs": [{"tests": [{"status": "fine"}]}]}]}`, "none of Playwright's"},
+		{strings.Replace(whole, `"expectedStatus": "passed"`, `"expectedStatus": "Passed"`, 1), "no status of Playwright's"},
 		{strings.Replace(whole, `"status": "unexpected"`, `"status": "expected"`, 1), "is not whole"},
 		{`{"a":` + strings.Repeat("[", 1e6), "nested more than"},
 		{xml[:len(xml)/2], "breaks off at line"},
@@ -302,7 +303,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(fixture(name))
 	}
 	f.Add([]byte(`{"config":{"shard":{"current":1,"total":2},"argv":["--project","a"]},"errors":[{"value":"a"}],"suites":[{"suites":[{"title":"[cw:A@1]",` +
-		`"specs":[{"tags":["cw:B@2"],"tests":[{"status":"flaky","annotations":[{"type":"cw"}],"results":[{"status":"passed","error":{"message":"\u001b[1m"}}]}]}]}]}]}`))
+		`"specs":[{"tags":["cw:B@2"],"tests":[{"status":"flaky","expectedStatus":"passed","annotations":[{"type":"cw"}],"results":[{"status":"passed","error":{"message":"\u001b[1m"}}]}]}]}]}]}`))
 	f.Add([]byte(`<testsuites id=""><testsuite name="a" hostname="b" timestamp="2030-01-01T00:00:00Z"><testcase classname="a" name="c[cw:A@1-d]">` +
 		`<properties><property name="fail"/></properties><flakyError/></testcase></testsuite></testsuites>`))
 	f.Fuzz(func(t *testing.T, data []byte) {
