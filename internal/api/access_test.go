@@ -153,7 +153,7 @@ var rules = map[string]rule{
 
 	"GET /api/runs/{id}/receipt":      ofOthersRun,
 	"GET /api/runs/{id}/statement":    ofOthersRun,
-	"POST /api/runs/{id}/disclosure":  allowing,
+	"POST /api/runs/{id}/disclosure":  {roles: admins, actions: []run.Action{}, people: true, scoped: true}, // it takes view and administer
 	"POST /api/imported-receipts":     teaching,
 	"GET /api/imported-receipts":      {roles: roles.All, actions: []run.Action{run.MayView}, scoped: true},
 	"GET /api/imported-receipts/{id}": {roles: roles.All, actions: []run.Action{run.MayView}, scoped: true},

@@ -15,7 +15,9 @@ func init() {
 		rules["POST /api/chain/{key}/"+verb] = teaching
 	}
 	analysing := rule{roles: []run.Role{run.Administrator, run.Teacher, run.Approver}, actions: []run.Action{run.MayTeach, run.MayApprove}, scoped: true}
-	rules["POST /api/chain/{key}/review"], rules["POST /api/runs/{id}/explain"] = analysing, analysing
+	rules["POST /api/chain/{key}/review"] = analysing
+	// The run is another member's, which a token that may only teach cannot see.
+	rules["POST /api/runs/{id}/explain"] = rule{roles: analysing.roles, actions: approving.actions, scoped: true}
 	for _, verb := range []string{"approve", "send-back", "retire"} {
 		rules["POST /api/chain/{key}/"+verb] = approving
 	}
