@@ -128,6 +128,42 @@ func TestEveryKindOfStepDoesItsWorkWithNewInputs(t *testing.T) {
 	}
 }
 
+const drawn = `
+id: drawn
+url: URL/berth
+inputs: {remark: Two pallets, arrival: 2031-01-17, built: 1980-03-25, port: Oslo, stops: [Porto, Oslo], code: print(1)}
+steps:
+  - {do: type, target: label=Remark, value: "{{remark}}"}
+  - {do: type, target: label=Arrival, value: "{{arrival}}"}
+  - {do: type, target: fieldset, value: "{{built}}"}
+  - {do: select, target: role=combobox, value: "{{port}}"}
+  - {do: select, target: label=Stops, value: "{{stops}}"}
+  - {do: type, target: .CodeMirror, value: "{{code}}"}
+  - {do: click, target: text=Book}
+  - {do: expect, value: Berth booked}
+  - {do: extract, name: sums, target: .sum, fields: {open: "td:nth-child(4)"}}
+`
+
+func TestControlsThatAScriptDrawsTakeNewInputs(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	teach(t, s, drawn)
+	inputs := object{"remark": "Dry", "arrival": "2031-03-04", "built": "1975-11-02", "port": "Newport", "stops": []any{"Newport", "Oslo"}, "code": "f(a, b)"}
+	const want = "map[arrival:[4.3.2031] code:[f(a, b)] d:[02] m:[11] port:[Newport] remark:[Dry] stops:[Newport,Oslo] y:[1975]]"
+	// A test has the same helpers as a script in JavaScript.
+	for _, form := range []export.Form{export.Test, export.Python} {
+		outputs, failure := play(t, s, "drawn", form, inputs)
+		if got := s.took(); failure != "" || got != want || fmt.Sprint(outputs) != "map[sums:[map[open:4]]]" {
+			t.Errorf("%s: %s\nit gave %v, and the site took %s", form, failure, outputs, got)
+		}
+	}
+	// The page cuts the remark as the form leaves, and then confirms.
+	inputs["remark"] = strings.Repeat("long ", 40) + "end"
+	if _, failure := play(t, s, "drawn", export.JavaScript, inputs); !strings.Contains(failure, "to carry all of") || !strings.Contains(failure, "POST /berth was sent") {
+		t.Errorf("a write that was cut ends with %q", failure)
+	}
+}
+
 func TestAScriptsRunIsExportedAndSucceedsOnlyIfTheSiteConfirms(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,6 +57,33 @@ var pages = map[string]string{
 	"/parts": `<div id=view style="height:300px;overflow:auto"><div id=rows style="position:relative;height:1500px"></div></div><script>
 		(view.onscroll = () => { const first = Math.floor(view.scrollTop / 30); rows.innerHTML = [...Array(50).keys()].slice(first, first + 12)
 			.map((i) => '<div class=part style="position:absolute;top:' + i * 30 + 'px"><b>P-' + i + '</b> <a href="/part?n=' + i + '">Open</a></div>').join('') })()</script>`,
+	"/berth": `<form method=post><label>Remark <input name=remark></label><input type=hidden name=port><input type=hidden name=stops><input type=hidden name=code>
+		<p><label>Arrival <input name=arrival readonly onclick="calendar.hidden = false; turn(0)"></label>
+		<div id=calendar hidden><b id=month></b> <button type=button onclick="turn(1)">Next</button> <span id=days></span></div>
+		<fieldset><legend>Built</legend><label>Day <input name=d></label><label>Month <input name=m></label><label>Year <input name=y></label></fieldset>
+		<label id=portLabel>Port</label><div role=combobox aria-labelledby=portLabel id=face tabindex=0>Porto</div><div id=ports hidden></div>
+		<label for=query>Stops</label><div><span id=chips></span><input id=query></div><div id=offers></div>
+		<label>Code</label><div class=CodeMirror><textarea id=keys style="width:1px;height:1px"></textarea><pre id=view>old</pre></div><button>Book</button></form><script>
+		const form = document.forms[0], shown = new Date(2031, 0), rows = (names) => names.map((name) => '<div>' + name + '</div>').join('');
+		const names = ['Newport News', 'Newport', 'Oslo', 'Porto'];
+		function turn(by) {
+			shown.setMonth(shown.getMonth() + by);
+			month.textContent = shown.toLocaleString('en', { month: 'long', year: 'numeric' });
+			days.innerHTML = Array.from({ length: 28 }, (_, i) => '<i>' + (i + 1) + '</i> ').join('');
+		}
+		days.onclick = (e) => { form.arrival.value = [e.target.textContent, shown.getMonth() + 1, 2031].join('.'); calendar.hidden = true };
+		face.onclick = () => { ports.innerHTML = rows(names); ports.hidden = !ports.hidden };
+		ports.onclick = (e) => { form.port.value = face.textContent = e.target.textContent; ports.hidden = true };
+		let stops = ['Porto'], all;
+		const draw = () => { form.stops.value = stops; chips.innerHTML = stops.map((name) => '<span><span>' + name + '</span><b>×</b></span>').join('') };
+		chips.onclick = (e) => { stops = stops.filter((name) => name !== e.target.previousSibling.textContent); draw() };
+		query.oninput = () => { offers.innerHTML = rows(names.filter((name) => name.startsWith(query.value))) };
+		offers.onclick = (e) => { stops.push(e.target.textContent); query.value = offers.innerHTML = ''; draw() };
+		keys.onkeydown = (e) => { all = e.key === 'a' };
+		keys.onpaste = (e) => { view.textContent = (form.code.value = e.clipboardData.getData('text/plain')).slice(-3) };
+		keys.oncopy = (e) => e.clipboardData.setData('text/plain', all ? form.code.value : '');
+		form.onformdata = (e) => e.formData.set('remark', form.remark.value.slice(0, 200));
+		draw()</script>`,
 	"/note": `<form method=post><label>Your note <input name=note></label><button>Save</button></form>`,
 }
 
@@ -91,7 +119,10 @@ func (s *shop) answer(w http.ResponseWriter, r *http.Request) (page, next string
 	case route == "POST /note":
 		s.stored = append(s.stored, r.FormValue("note"))
 		return `<p role=status>The note “` + html.EscapeString(r.FormValue("note")) + `” is saved</p>`, ""
-	case signedOut != nil && route != "GET /login" && route != "GET /note":
+	case route == "POST /berth" && r.ParseForm() == nil:
+		s.stored = append(s.stored, fmt.Sprint(r.Form))
+		return `<p role=status>Berth booked</p><table><tr><th colspan=2>Paid<th colspan=2>Open<tr><th>Count<th>Total<th>Count<th>Total<tr class=sum><td>1<td>2<td>3<td>4</table>`, ""
+	case signedOut != nil && !slices.Contains([]string{"GET /login", "GET /note", "GET /berth"}, route):
 		return "", "/login"
 	case route == "POST /order":
 		file, header, err := r.FormFile("scan")

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,15 +18,17 @@ func (t *translator) act(s connector.Step, later []connector.Step) []statement {
 	if s.Target != nil {
 		at = t.locate(s.Target)
 	}
-	action := t.action(s, at)
+	action := t.action(s, at, later)
 	effect := t.effect(s, later)
 	t.unconfirmed = s.Write() != nil
+	t.doubtful = t.unconfirmed && !slices.ContainsFunc(nextLooks(later), hasFixedWords)
 	switch performed := (call{name: "perform", args: []expr{page, lambda{body: action}}, options: effect}); {
-	case s.Do == connector.Download && (s.Write() != nil || s.Dialog != ""):
-		t.refuse("it downloads a file by a write or through a dialog")
 	case s.Do == connector.Download:
-		return t.ifThere(s, at.kin, assign{member{outputs, s.Name}, action})
-	case s.Navigates && s.Do != connector.Goto:
+		if s.Write() != nil || s.Dialog != "" {
+			action = performed
+		}
+		return t.ifThere(s, at.kin, assign{member{outputs, s.Name}, helper("download", page, lambda{body: action}).with("html", s.HTML)})
+	case navigates(s):
 		return t.ifThere(s, at.kin, assign{page, performed})
 	case len(effect) > 0:
 		return t.ifThere(s, at.kin, performed)
@@ -35,16 +38,21 @@ func (t *translator) act(s connector.Step, later []connector.Step) []statement {
 	return t.ifThere(s, at.kin, action)
 }
 
-func (t *translator) action(s connector.Step, at place) call {
+// navigates reports whether the step opens a page that has to be waited for.
+func navigates(s connector.Step) bool {
+	return s.Navigates && s.Do != connector.Goto && s.Do != connector.Download
+}
+
+func (t *translator) action(s connector.Step, at place, later []connector.Step) call {
 	switch s.Do {
 	case connector.Goto:
 		return helper("visit", page, t.address(s.Value))
 	case connector.Type:
-		return t.enter(s, at)
+		return t.enter(s, at, later)
 	case connector.Select:
 		return t.choose(s, at)
 	case connector.Check:
-		return helper("tick", field(s.Target, at), t.boolean(s.Value))
+		return helper("tick", field(s, at), t.boolean(s.Value))
 	case connector.Press:
 		if s.Target == nil {
 			return method(idiom{js: "page.keyboard", python: "page.keyboard"}, "press", t.text(s.Value))
@@ -57,8 +65,6 @@ func (t *translator) action(s connector.Step, at place) call {
 		return method(at.one, "dragTo", t.locate(s.To).one).with("steps", 5)
 	case connector.Upload:
 		return helper("attach", at.one, t.files(s.Value))
-	case connector.Download:
-		return helper("download", at.one).with("html", s.HTML)
 	}
 	click := method(at.one, "click")
 	if s.Count == 2 {
@@ -67,58 +73,6 @@ func (t *translator) action(s connector.Step, at place) call {
 		click = click.with("clickCount", s.Count)
 	}
 	return click.with("button", strings.TrimPrefix(s.Button, "left"))
-}
-
-// field returns the control that a target is, labels or wraps.
-func field(target *connector.Target, at place) expr {
-	if slices.Contains(fieldTags, target.Tag) || target.Tag == "label" || slices.Contains([]string{"textbox", "searchbox", "checkbox", "switch", "radio"}, target.Role) {
-		return at.one
-	}
-	return helper("fieldIn", at.one)
-}
-
-func (t *translator) enter(s connector.Step, at place) call {
-	value := s.Value
-	// The browser's own fields take no layout but the standard's.
-	if name, layout := connector.Sole(value); layout != "" && slices.Contains([]string{"date", "number", "range"}, s.Target.Type) {
-		value = connector.Placeholder(name)
-	}
-	if s.Write() != nil { // typing it again would write again
-		return method(field(s.Target, at), "fill", t.text(value))
-	}
-	return helper("enter", field(s.Target, at), t.text(value))
-}
-
-func isGroup(target *connector.Target) bool { return target.Role == "radio" || target.Role == "radiogroup" }
-
-func (t *translator) choose(s connector.Step, at place) call {
-	labels, several := t.many(s.Value)
-	if !several {
-		labels = list{t.text(s.Value)}
-	} else {
-		labels = idiom{js: "%s", test: "%s.map(String)", python: "%s", args: []expr{labels}}
-	}
-	switch scripted := s.Target.Role == "combobox" || s.Target.Role == "listbox"; {
-	case s.Target.Tag == "select":
-		return helper("choose", at.one, labels)
-	case isGroup(s.Target):
-		return helper("chooseBoxes", at.one, labels)
-	case scripted && several:
-		t.refuse("it chooses several options in a list that a script draws")
-	case scripted:
-		return helper("chooseOption", at.scope, at.one, t.text(s.Value))
-	}
-	return helper("chooseIn", at.scope, at.one, labels)
-}
-
-// many returns the list input that a template is, if it is one.
-func (t *translator) many(template string) (items expr, isList bool) {
-	name, _ := connector.Sole(template)
-	items, s, absent := t.input(name)
-	if absent {
-		items = orElse(items, list{})
-	}
-	return items, s != nil && s.Type == "array"
 }
 
 func (t *translator) files(template string) expr {
@@ -162,9 +116,9 @@ func (t *translator) effect(s connector.Step, later []connector.Step) (effect ob
 			reads = append(reads, t.shape(r))
 		}
 	}
-	effect = effect.with("writes", writes).with("redirects", redirects).with("reads", reads).with("navigates", s.Navigates && s.Do != connector.Goto)
+	effect = effect.with("writes", writes).with("carries", t.carried(s)).with("redirects", redirects).with("reads", reads).with("navigates", navigates(s))
 	// What is read next may still be what the page showed before.
-	if len(later) > 0 && later[0].Do == connector.Extract && !s.Navigates && s.Do != connector.Goto && !later[0].Optional {
+	if len(later) > 0 && later[0].Do == connector.Extract && !s.Navigates && s.Do != connector.Goto && s.Do != connector.Download && !later[0].Optional {
 		next := later[0]
 		if t.step = next; next.List != nil {
 			effect = effect.with("changes", t.selector(next.List.Rows, page).kin)
@@ -172,7 +126,7 @@ func (t *translator) effect(s connector.Step, later []connector.Step) (effect ob
 			effect = effect.with("changes", t.locate(next.Target).kin).with("attribute", next.Attribute)
 		}
 		t.step = s
-		effect = effect.with("mustChange", writes != nil && !confirms(later))
+		effect = effect.with("mustChange", writes != nil && !slices.ContainsFunc(nextLooks(later), awaitsText))
 	}
 	if s.Dialog == "accept" {
 		effect = effect.with("dialog", s.Dialog).with("answer", t.text(s.Answer))
@@ -180,14 +134,47 @@ func (t *translator) effect(s connector.Step, later []connector.Step) (effect ob
 	return effect
 }
 
-// confirms reports whether a text has to show before the next action.
-func confirms(later []connector.Step) bool {
-	for _, s := range later {
-		if !s.Do.Looks() || (s.Do == connector.Expect && !s.Optional && s.Value != "") {
-			return s.Do.Looks()
+// carried returns the texts of the caller's that the step's write has in its body as they are. Playwright does not show all of a multipart one.
+func (t *translator) carried(s connector.Step) (texts list) {
+	var names []string
+	for _, r := range s.Requests {
+		if r.Class != connector.Write || r.Method == guard.Socket || (r.Encoding != "form" && r.Encoding != "json") {
+			continue
+		}
+		for _, f := range r.Fields {
+			name, layout := connector.Sole(f.Value)
+			if f.From != connector.FromInput || f.In != connector.InBody || f.Each != "" || name == "" || layout != "" || slices.Contains(names, name) {
+				continue
+			}
+			if value, input, absent := t.input(name); input != nil && kindOf(input) == "text" && !absent {
+				names, texts = append(names, name), append(texts, value)
+			}
 		}
 	}
-	return false
+	return texts
+}
+
+// nextLooks returns the steps that look at the page before the next action.
+func nextLooks(later []connector.Step) []connector.Step {
+	if end := slices.IndexFunc(later, func(s connector.Step) bool { return !s.Do.Looks() }); end >= 0 {
+		return later[:end]
+	}
+	return later
+}
+
+func awaitsText(s connector.Step) bool {
+	return s.Do == connector.Expect && !s.Optional && s.Value != ""
+}
+
+var (
+	fixedWord = regexp.MustCompile(`\pL{2}`)
+	// Placeholders, and a pattern's classes, are no words of the site's.
+	variable = regexp.MustCompile(`\{\{.*?\}\}|\\.|\[.*?\]`)
+)
+
+// hasFixedWords reports whether the step needs words that a refusal would not have.
+func hasFixedWords(s connector.Step) bool {
+	return !s.Optional && fixedWord.MatchString(variable.ReplaceAllString(s.Value+" "+s.Pattern, " "))
 }
 
 // shape is such as "POST /orders/*".

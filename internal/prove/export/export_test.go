@@ -11,11 +11,8 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/clickwright/clickwright/internal/connector"
-	"github.com/clickwright/clickwright/internal/lane/act"
-	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/prove/rules"
 	"github.com/clickwright/clickwright/internal/run"
-	"github.com/clickwright/clickwright/internal/teach/record"
 )
 
 func order() *connector.Connector {
@@ -148,24 +145,20 @@ func TestAnAddressStaysOnItsPage(t *testing.T) {
 }
 
 func TestWhatCannotBeExportedIsRefused(t *testing.T) {
-	calendar := &record.Recording{Steps: []record.Step{{Control: act.Control{Kind: "text"}, Identity: &record.Identity{Element: match.Element{Target: connector.Target{}}}}}}
-	calendar.Steps[0].Do = connector.Type
-	for why, change := range map[string]func(*connector.Connector, *Options){
-		"asked of a person":    func(c *connector.Connector, _ *Options) { c.Step("password").Value = "{{code}}" },
-		"variable of its own":  func(c *connector.Connector, _ *Options) { c.Step("password").Value = "{{a-b}}{{a_b}}" },
-		"__proto__":            func(c *connector.Connector, _ *Options) { c.Inputs.Properties["__proto__"] = &connector.Schema{Type: "string"} },
-		"in its own way":       func(c *connector.Connector, _ *Options) { c.Step("reference").Pattern = `(?:(a)|b)+` },
-		"layout is not known":  func(c *connector.Connector, _ *Options) { c.Step("reference").As = connector.AsDate },
-		"optional and acts in": func(c *connector.Connector, _ *Options) { c.Step("quantity").Optional = true },
-		"several options":      func(c *connector.Connector, _ *Options) { c.Step("customer").Value = "{{lines}}" },
-		"connector's hosts":    func(c *connector.Connector, _ *Options) { c.Start.URL = "https://else.example/" },
-		"nothing confirms":     func(c *connector.Connector, _ *Options) { c.Step("reference").Optional = true },
-		"from a calendar":      func(_ *connector.Connector, o *Options) { o.Recording = calendar },
+	for why, change := range map[string]func(*connector.Connector){
+		"asked of a person":    func(c *connector.Connector) { c.Step("password").Value = "{{code}}" },
+		"variable of its own":  func(c *connector.Connector) { c.Step("password").Value = "{{a-b}}{{a_b}}" },
+		"__proto__":            func(c *connector.Connector) { c.Inputs.Properties["__proto__"] = &connector.Schema{Type: "string"} },
+		"in its own way":       func(c *connector.Connector) { c.Step("reference").Pattern = `(?:(a)|b)+` },
+		"layout is not known":  func(c *connector.Connector) { c.Step("reference").As = connector.AsDate },
+		"optional and acts in": func(c *connector.Connector) { c.Step("quantity").Optional = true },
+		"connector's hosts":    func(c *connector.Connector) { c.Start.URL = "https://else.example/" },
+		"nothing confirms":     func(c *connector.Connector) { c.Step("reference").Optional = true },
 	} {
-		c, options := order(), Options{}
-		change(c, &options)
+		c := order()
+		change(c)
 		for _, form := range allForms {
-			if file, err := Export(c, form, options); run.StatusOf(err) != run.Invalid || !strings.Contains(err.Error(), why) || file.Code != "" {
+			if file, err := Export(c, form, Options{}); run.StatusOf(err) != run.Invalid || !strings.Contains(err.Error(), why) || file.Code != "" {
 				t.Errorf("%s: got %v; want a refusal with %q", form, err, why)
 			}
 		}

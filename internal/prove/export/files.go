@@ -74,7 +74,11 @@ func (p *program) task(w *printer) {
 	} else if len(p.Outputs.Properties) > 0 {
 		w.line(1, "const outputs: Record<string, unknown> = {};")
 	}
-	w.block(1, slices.Concat([]statement{helper("watch", page)}, p.body))
+	watch := helper("watch", page)
+	if len(p.Connector.Inputs.Properties) > 0 {
+		watch.args = append(watch.args, inputs)
+	}
+	w.block(1, slices.Concat([]statement{watch}, p.body))
 }
 
 func (p *program) writeTest(file *File) {
@@ -89,10 +93,11 @@ func (p *program) writeTest(file *File) {
 	w.line(0, "\ntest.use("+w.fit(p.context().with("launchOptions", launch), 0, 10)+");\n")
 	if file.Writes {
 		w.comment(0, "A second try would write a second time.")
-		w.line(0, "test.describe.configure({ retries: 0 });\n")
+		w.line(0, "test.describe.configure({ retries: 0, timeout: 300_000 });\n")
+	} else {
+		w.line(0, "test.describe.configure({ timeout: 300_000 });\n")
 	}
 	w.line(0, "test("+w.quote(plain(p.goal()))+", async ({ page }) => {")
-	w.line(1, "test.setTimeout(300_000);")
 	if p.task(w); len(p.Outputs.Properties) > 0 {
 		w.line(0, "")
 		w.line(1, "await test.info().attach('outputs', { body: JSON.stringify(outputs, null, 2), contentType: 'application/json' });")
@@ -150,7 +155,9 @@ func (p *program) writePython(file *File) {
 	for _, module := range imports[""] {
 		file.Code += "import " + module + "\n"
 	}
-	from := func(module string) string { return "from " + module + " import " + strings.Join(imports[module], ", ") + "\n" }
+	from := func(module string) string {
+		return "from " + module + " import " + strings.Join(imports[module], ", ") + "\n"
+	}
 	for _, module := range slices.Sorted(maps.Keys(imports)) {
 		if module != "" && module != playwright {
 			file.Code += from(module)

@@ -25,9 +25,17 @@ type part struct {
 	needs      []string
 }
 
+// The files of runtime/ that every form has: those with a twin in Python, and those that run in the browser.
 var (
-	testHelpers       = sync.OnceValue(func() library { return readTypeScript("steps", "lists", "text", "test", "page").linked() })
-	javaScriptHelpers = sync.OnceValue(func() library { return readTypeScript("steps", "lists", "text", "script", "page").untyped().linked() })
+	twinned   = []string{"steps", "fields", "widgets", "lists", "text"}
+	inBrowser = []string{"page", "controls"}
+)
+
+func filesWith(own string) []string { return slices.Concat(twinned, []string{own}, inBrowser) }
+
+var (
+	testHelpers       = sync.OnceValue(func() library { return readTypeScript(filesWith("test")...).linked() })
+	javaScriptHelpers = sync.OnceValue(func() library { return readTypeScript(filesWith("script")...).untyped().linked() })
 	pythonHelpers     = sync.OnceValue(func() library { return readPython().linked() })
 )
 
@@ -71,7 +79,8 @@ func readTypeScript(files ...string) library {
 func (l library) untyped() library {
 	const one = `(?:string|number|boolean|void|unknown|never|object|null|[A-Z][a-z]\w*)(?:<[^():=;{]*>)?(?:\[\])*`
 	annotation := regexp.MustCompile(`([\w)}])\??: ` + one + `(?: \| ` + one + `)*([,)]| =| \{)`)
-	parts := slices.DeleteFunc(l.parts, func(p part) bool { return strings.HasPrefix(p.code, "type ") || strings.HasPrefix(p.code, "interface ") })
+	typeOnly := regexp.MustCompile(`(?m)^(type|interface) `)
+	parts := slices.DeleteFunc(l.parts, func(p part) bool { return typeOnly.MatchString(p.code) })
 	for i := range parts {
 		for range 2 { // the bracket that ends one annotation may begin the next
 			parts[i].code = annotation.ReplaceAllString(parts[i].code, "$1$2")
@@ -83,18 +92,21 @@ func (l library) untyped() library {
 
 // readPython relies on two blank lines between declarations.
 func readPython() library {
-	imported := regexp.MustCompile(`(?m)^(?:from (\S+) )?import (.*)$`)
+	imported := regexp.MustCompile(`(?m)^(?:from (\w\S*) )?import (.*)$`)
 	declared := regexp.MustCompile(`(?m)^(?:def )?(\w+)(?:\(|:| =)`)
-	l, blocks := library{imports: map[string]string{}}, strings.Split(strings.TrimSpace(source("helpers.py")), "\n\n\n")
-	for _, found := range imported.FindAllStringSubmatch(blocks[0], -1) {
-		for name := range strings.SplitSeq(found[2], ", ") {
-			l.imports[name] = found[1]
+	l := library{imports: map[string]string{}}
+	for _, file := range slices.Concat(twinned, []string{"script"}) {
+		blocks := strings.Split(strings.TrimSpace(source(file+".py")), "\n\n\n")
+		for _, found := range imported.FindAllStringSubmatch(blocks[0], -1) {
+			for name := range strings.SplitSeq(found[2], ", ") {
+				l.imports[name] = found[1]
+			}
+		}
+		for _, code := range blocks[1:] {
+			l.parts = append(l.parts, part{name: declared.FindStringSubmatch(code)[1], code: code})
 		}
 	}
-	for _, code := range blocks[1:] {
-		l.parts = append(l.parts, part{name: declared.FindStringSubmatch(code)[1], code: code})
-	}
-	for _, p := range readTypeScript("page").untyped().parts {
+	for _, p := range readTypeScript(inBrowser...).untyped().parts {
 		name := strings.ToUpper(snake(p.name))
 		comment, code, _ := strings.Cut(p.code, " */\n")
 		l.parts = append(l.parts, part{name: name, code: "#" + strings.TrimPrefix(comment, "/**") + "\n" + name + ` = r"""` + code + `"""`})
@@ -102,12 +114,14 @@ func readPython() library {
 	return l
 }
 
-// linked finds the names that each part refers to. A plain word counts only where it is called or looked into, as it may be one of a message.
+// linked finds the names that each part refers to. A plain word counts only where it is called, mapped or looked into, as it may be
+// one of a message. A test holds that against the languages' own scopes.
 func (l library) linked() library {
 	prose := regexp.MustCompile(`(?m)^\s*(/\*\*.*\*/| \*.*|""".*""")$|(^| )(//|#) .*| r"""[^\x00]*`)
 	word := regexp.MustCompile(`(\.\.\.|\.|@|\bin )?\b([A-Za-z]\w*)([(\[]|\.\w|\])?`)
+	mapped := regexp.MustCompile(`\bmap\((\w+)`)
 	for i, p := range l.parts {
-		for _, found := range word.FindAllStringSubmatch(prose.ReplaceAllString(p.code, ""), -1) {
+		for _, found := range word.FindAllStringSubmatch(mapped.ReplaceAllString(prose.ReplaceAllString(p.code, ""), " $1("), -1) {
 			name, worded := found[2], found[2] == strings.ToLower(found[2]) && !strings.Contains(found[2], "_")
 			if found[1] != "." && (!worded || found[1] != "" || found[3] != "") {
 				l.parts[i].needs = append(l.parts[i].needs, name)

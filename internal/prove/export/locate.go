@@ -101,7 +101,9 @@ func (t *translator) kin(target *connector.Target, scope expr, by func(connector
 	if css != "" {
 		narrow(method(scope, "locator", css))
 	}
-	if named {
+	if named && fixed && t.step.Do == connector.Select && !slices.Contains([]string{"label", "iframe"}, target.Tag) && (by(connector.ByCSS) || by(connector.ByID)) {
+		found = method(found, "filter").with("hasText", name) // Playwright counts the text of its closed list too
+	} else if named {
 		found = helper("called", found, name)
 	}
 	if after := helper("introducedBy", found, target.Label); by(connector.ByLabel) && isField {

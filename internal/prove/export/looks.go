@@ -23,11 +23,7 @@ func (t *translator) expect(s connector.Step) (body []statement) {
 		return []statement{helper("appears", shown)}
 	}
 	if t.unconfirmed && s.Value != "" {
-		confirmed := helper("confirmed", page, text)
-		if t.unconfirmed = false; len(t.Connector.Inputs.Properties) > 0 {
-			confirmed.args = append(confirmed.args, inputs)
-		}
-		body = append(body, confirmed)
+		body, t.unconfirmed = append(body, helper("confirmed", page, text)), false
 	}
 	return append(body, assertion(method(shown, "first"), "toBeVisible"))
 }
@@ -67,10 +63,6 @@ func (t *translator) extractList(s connector.Step) []statement {
 	l, rows := s.List, t.selector(s.List.Rows, page).one
 	var columns list
 	for _, c := range l.Columns {
-		// The header of a column in a group is its path.
-		if strings.Contains(c.Header, " / ") {
-			t.refuse("its column %s is under two rows of headers", connector.Quote(c.Header))
-		}
 		column := object{{"name", c.Name}}.with("header", c.Header)
 		if c.Selector != "" {
 			column = column.with("find", lambda{cell, t.selector(c.Selector, cell).one})

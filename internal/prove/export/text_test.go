@@ -149,7 +149,7 @@ func TestAFieldMayChangeOnlyTheFormat(t *testing.T) {
 		typed, shown string
 		same         bool
 	}{
-		{"abc", "ABC", true}, {"1250.5", "$1,250.50", true}, {"02079460011", "020 7946 0011", true}, {"", "__/__", true}, {"a\r\nb", "a\nb", true},
+		{"abc", "ABC", true}, {"1250.5", "$1,250.50", true}, {"02079460011", "020 7946 0011", true}, {"", "__/__", true}, {"1234,50", "1.234,50", true}, {"a\r\nb", "a\nb", true},
 		{"abcdef", "abcde", false}, {"250.7", "25.07", false}, {"100", "1", false}, {"1/11/2030", "11/1/2030", false}, {"-1234567", "1234567", false}, {"", "0", false},
 	} {
 		values, want = append(values, helper("sameText", c.typed, c.shown)), append(want, c.same)
@@ -179,7 +179,7 @@ func TestOneTimeCodesAreThoseOfACall(t *testing.T) {
 }
 
 func TestTheHelpersInJavaScriptAreThoseInTypeScript(t *testing.T) {
-	typed := readTypeScript("steps", "lists", "text", "script", "page")
+	typed := readTypeScript(filesWith("script")...)
 	for _, p := range helpers(JavaScript).parts {
 		original, _ := typed.part(p.name)
 		if got, want := compiled(t, p.code, api.LoaderJS), compiled(t, original.code, api.LoaderTS); got != want {

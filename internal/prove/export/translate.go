@@ -33,7 +33,9 @@ type translator struct {
 	passed []string
 	// unconfirmed says that a write has been made, and no text has confirmed it yet.
 	unconfirmed bool
-	refusal     error
+	// doubtful says that what follows the last write would also fit a page that refuses it.
+	doubtful bool
+	refusal  error
 }
 
 // refuse notes the first reason why there can be no export.
@@ -52,7 +54,6 @@ func translate(c *connector.Connector, o Options) (*program, error) {
 	t := &translator{program: program{Connector: c, Options: o, origin: site.Scheme + "://" + site.Host, savedSignIn: lane.RidesOnSavedSignIn(c)}}
 	t.checkNames(&c.Inputs)
 	t.checkNames(&c.Outputs)
-	t.checkControls()
 	open := []statement{helper("visit", page, t.address(c.Start.URL))}
 	if t.savedSignIn && c.SignIn.SignOutShown {
 		open = append(open, helper("signedIn", page))
@@ -83,34 +84,6 @@ func (t *translator) checkNames(s *connector.Schema) {
 		}
 	}
 	t.checkNames(s.Items)
-}
-
-// checkControls refuses the steps that met a control which only Clickwright's own hands can work. Without a recording, the export stops at it.
-func (t *translator) checkControls() {
-	if t.Recording == nil {
-		return
-	}
-	for _, played := range t.Recording.Steps {
-		control, why := played.Control, ""
-		switch {
-		case played.Identity == nil || played.Skipped:
-		case played.Do == connector.Select && control.Kind == "combobox" && control.Multiple && control.Type != "select":
-			why = "it chooses several options in a list that a script draws"
-		case played.Do != connector.Type || len(played.Secrets) > 0:
-		case len(control.Parts) > 0 && control.Parts[0].Unit != "":
-			why = "it types a date into a field of three parts"
-		case control.Kind == "code" && control.Type == "textarea":
-			why = "it types into a code editor that shows only a part of its text"
-		case control.Kind != "" && !control.Editable && len(control.Parts) == 0:
-			why = "it picks a date from a calendar that a script draws"
-		}
-		for _, s := range t.AllSteps() {
-			if why != "" && s.Do == played.Do && s.Target != nil && s.Target.Tag == played.Identity.Element.Tag && s.Target.CSS == played.Identity.Element.CSS {
-				t.step = *s
-				t.refuse("%s", why)
-			}
-		}
-	}
 }
 
 func (t *translator) signIn(steps []connector.Step) []statement {
@@ -153,7 +126,7 @@ func (t *translator) steps(steps []connector.Step) (named []step) {
 // joins reports whether a step can be checked together with the fills before it: it cannot undo any of them.
 func joins(group []connector.Step, s connector.Step) bool {
 	again := slices.ContainsFunc(group, func(earlier connector.Step) bool { return reflect.DeepEqual(earlier.Target, s.Target) })
-	return s.Do.Fills() && !again && s.Write() == nil && !s.Navigates && (s.Do != connector.Select || s.Target.Tag == "select" || isGroup(s.Target))
+	return s.Do.Fills() && !again && s.Write() == nil && !s.Navigates
 }
 
 func title(group []connector.Step) string {
@@ -161,10 +134,15 @@ func title(group []connector.Step) string {
 	for _, s := range group {
 		if s.Do.Fills() {
 			input, _ := connector.Sole(s.Value)
-			labels = append(labels, cmp.Or(strings.TrimRight(s.Target.Words(), ":* "), input, s.Target.Kind()))
+			labels = append(labels, cmp.Or(strings.TrimRight(legible(s.Target.Words()), ":* "), input, s.Target.Kind()))
 		}
 	}
-	text := group[0].Plain()
+	first := group[0]
+	if first.Target != nil {
+		target := *first.Target
+		target.Name, first.Target = legible(target.Name), &target
+	}
+	text := first.Plain()
 	switch last := len(labels) - 1; {
 	case group[0].Do == connector.Extract && group[0].List == nil:
 		text = "read " + group[0].Name
@@ -178,6 +156,9 @@ func title(group []connector.Step) string {
 	return strings.ToUpper(text[:1]) + plain(text[1:])
 }
 
+// legible leaves out of a name what cannot be read, such as the glyph of an icon.
+func legible(name string) string { return strings.Join(strings.Fields(plain(name)), " ") }
+
 // one translates a step, with the conditions under which it is played.
 func (t *translator) one(s connector.Step, later []connector.Step) (body []statement) {
 	t.step = s
@@ -190,6 +171,9 @@ func (t *translator) one(s connector.Step, later []connector.Step) (body []state
 		body = t.extract(s)
 	default:
 		body = t.act(s, later)
+	}
+	if t.doubtful && s.Do.Looks() && !s.Optional {
+		body, t.doubtful = append(body, helper("unopposed", page)), false
 	}
 	if s.Passes() {
 		t.passed = append(t.passed, s.Name)

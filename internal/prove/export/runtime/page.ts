@@ -1,6 +1,8 @@
 // What runs in the browser. Playwright sends each function there alone, so none may call another.
 // A Python export holds the same functions as text.
 
+export type Rectangle = DOMRect;
+
 export type Span = [number, number] | null;
 
 /** What each element shows, a line for each block: a field's value, or else its text or that attribute. One outside the span is left out. */
@@ -38,10 +40,13 @@ export function columnSpans(elements: Element[], header: string): Span[] {
   const spanIn = (table: Element): Span => {
     // The headers may be in a table of their own, just before this one.
     const outer = table.querySelector('th, thead, [role=columnheader]') ? table : table.parentElement?.parentElement ?? table;
-    const found = [...outer.querySelectorAll('thead td, th, [role=columnheader]')]
-      .filter((cell) => cell instanceof HTMLElement && cell.checkVisibility() && words(cell.innerText) === words(header))
-      .filter((cell) => !cell.closest('tfoot') && (outer !== table || cell.closest(tables) === table));
-    const [first, ...others] = found.map((cell) => cell.getBoundingClientRect());
+    const cells = [...outer.querySelectorAll('thead td, th, [role=columnheader]')]
+      .filter((cell) => cell.checkVisibility() && !cell.closest('tfoot') && (outer !== table || cell.closest(tables) === table));
+    const boxes = (text: string): Rectangle[] => cells.filter((cell) => cell instanceof HTMLElement && words(cell.innerText) === words(text)).map((cell) => cell.getBoundingClientRect());
+    // The header of a column in a group is its path, such as "Paid / Total".
+    const below = (groups: Rectangle[], text: string): Rectangle[] => boxes(text).filter((box) => groups.some((group) => box.top > group.top && box.left > group.left - 8 && box.right < group.right + 8));
+    const [top = '', ...lower] = header.split(' / ');
+    const [first, ...others] = boxes(header).length ? boxes(header) : lower.reduce(below, boxes(top));
     return first && others.every((box) => Math.abs(box.left - first.left) < 8) ? [first.left - 8, first.right + 8] : null;
   };
   const owners = elements.map((el) => el.closest(tables));
@@ -152,6 +157,14 @@ export function textsIn(targets: Element[]): string[] {
   });
 }
 
+/** Whether each box, switch or toggle button is on: true, false or mixed. */
+export function ticksOf(targets: Element[]): string[] {
+  return targets.map((target) => {
+    const el = target instanceof HTMLLabelElement ? target.control ?? target : target;
+    return el instanceof HTMLInputElement ? (el.indeterminate ? 'mixed' : String(el.checked)) : el.ariaChecked ?? el.ariaPressed ?? 'false';
+  });
+}
+
 /** The label of each option of a select, and whether it is chosen. */
 export function optionsOf(target: Element): Choice[] {
   const el = target instanceof HTMLLabelElement ? target.control : target;
@@ -174,4 +187,20 @@ export function boxesOf(boxes: Element[]): Choice[] {
 /** Resolves once the page has been drawn that many times. */
 export async function nextFrames(count: number): Promise<void> {
   for (let i = 0; i < count; i++) await new Promise((resolve) => requestAnimationFrame(resolve));
+}
+
+/** Notes when each short timer is due that the page sets as it loads. The timers themselves are as they were. */
+export function noteTimers(): void {
+  const timer = window.setTimeout;
+  const isLoading = (): boolean => performance.getEntriesByType('navigation').some((load) => load.duration === 0);
+  const noting = (work: TimerHandler, delay = 0, ...rest: unknown[]): number => {
+    if (delay > 0 && delay <= 2000 && isLoading()) performance.mark('timer due', { startTime: performance.now() + Number(delay) });
+    return timer(work, delay, ...rest);
+  };
+  Object.assign(window, { setTimeout: noting });
+}
+
+/** Whether the timers that were noted are past. */
+export function timersHaveRun(): boolean {
+  return performance.getEntriesByName('timer due').every((due) => due.startTime < performance.now());
 }

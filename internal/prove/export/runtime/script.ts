@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { type BrowserContextOptions, type Locator, type Page, chromium, expect } from '@playwright/test';
+import { type BrowserContextOptions, type Page, chromium, expect } from '@playwright/test';
 import { type Pending, TIMEOUT, current, lastWrite } from './steps';
 import { isDate } from './text';
 
@@ -62,12 +62,13 @@ export function checked(input: Input, given: unknown, name: string): unknown {
 
 /** Names the step in an error. */
 export async function step(title: string, work: Pending<void>): Promise<void> {
-  await work().catch((error) => { throw new Error(`${title}: ${error.message}`, { cause: error }); });
+  const plainly = (message: string): string => stripVTControlCharacters(message).replace(/^(.*)\s+expect\(received\).*\s+Expected: true\s+Received: false$/, 'expected $1');
+  await work().catch((error) => { throw new Error(`${title}: ${plainly(error.message)}`, { cause: error }); });
 }
 
-/** Clicks, and saves the file in a new folder within the current one. */
-export async function download(element: Locator, { html = false } = {}): Promise<object> {
-  const [file] = await Promise.all([element.page().waitForEvent('download', { timeout: 3 * TIMEOUT }), element.click()]);
+/** Takes the action, and saves the file in a new folder within the current one. */
+export async function download(page: Page, action: Pending<unknown>, { html = false } = {}): Promise<object> {
+  const [file] = await Promise.all([page.waitForEvent('download', { timeout: 3 * TIMEOUT }), action()]);
   const bytes = readFileSync(await file.path());
   expect(!html && /^\s*<(!doctype html|html|head|body)/i.test(bytes.toString('utf8', 0, 200)), 'a web page in place of the file').toBe(false);
   const [name, path] = [file.suggestedFilename(), resolve(mkdtempSync('download-'), basename(file.suggestedFilename()))];

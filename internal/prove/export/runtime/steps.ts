@@ -1,13 +1,12 @@
-// The helpers of an export in TypeScript or JavaScript. An export has only those that it uses. helpers.py has their twins.
+// The helpers of an export in TypeScript or JavaScript. An export has only those that it uses. The Python files have their twins.
 import { type Dialog, type FrameLocator, type Locator, type Page, type Request, type Response, expect } from '@playwright/test';
-import { type Choice, boxesOf, fieldKind, nextFrames, optionsOf, textsIn, valuesOf } from './page';
-import { collapse, literally, sameText, wholly } from './text';
+import { filled } from './fields';
+import { nextFrames, noteTimers, timersHaveRun, valuesOf } from './page';
+import { collapse, literally, wholly } from './text';
 
 export type Scope = Page | FrameLocator;
 
 export type Pending<T> = () => Promise<T>;
-
-export type Upload = string | { name: string; mimeType: string; buffer: Buffer };
 
 /** How long to wait for what has to come, in milliseconds. */
 export const TIMEOUT = 20_000;
@@ -18,8 +17,13 @@ export const GRACE = 1500;
 /** The requests that the page is waiting for, each with the time at which it counts as a stream that may never end. */
 export const loading: Map<Request, number> = new Map();
 
-export function watch(page: Page): void {
+/** The texts that the caller gave. Where the page repeats one, its words say nothing of how a write went. */
+export const givenTexts: string[] = [];
+
+export async function watch(page: Page, inputs: object = {}): Promise<void> {
   const context = page.context();
+  JSON.stringify(inputs, (_, value) => (typeof value === 'string' ? givenTexts.push(collapse(value).toLowerCase()) : value));
+  await context.addInitScript(noteTimers);
   context.setDefaultTimeout(TIMEOUT);
   context.on('request', (request) => {
     if (['document', 'script', 'fetch', 'xhr'].includes(request.resourceType())) loading.set(request, Date.now() + TIMEOUT / 4);
@@ -57,10 +61,16 @@ export async function settle(page: Page): Promise<void> {
   }
 }
 
+/** Waits until a new page has run what it put off as it loaded, such as the script that wires its form. */
+export async function started(page: Page): Promise<void> {
+  await soon(page, () => current(page).evaluate(timersHaveRun).catch(() => true));
+  await settle(page);
+}
+
 export async function visit(page: Page, url: string): Promise<void> {
   const response = await page.goto(url);
   expect(response?.status() ?? 200, `the status of ${url}`).toBeLessThan(400);
-  await settle(page);
+  await started(page);
 }
 
 /** Opens the page unless it is open: a sign-in that lives only in the page would not survive loading it again. */
@@ -127,173 +137,6 @@ export async function lineOf(controls: Locator, index: number, { first, count, a
   return controls.nth(first - 1 + (advances ? index : 0));
 }
 
-/** The field that the element is or wraps. */
-export async function fieldIn(element: Locator): Promise<Locator> {
-  await element.waitFor();
-  const fields = 'input:not([type=hidden]), textarea, select, iframe, [contenteditable=true], [role=checkbox], [role=switch]';
-  const isField = await element.evaluate((el, css) => el.matches(`${css}, label`) || el.closest('[contenteditable=true]') !== null, fields);
-  const inside = element.locator(fields).filter({ visible: true });
-  const field = isField || !(await inside.count()) ? element : await inside.first().getAttribute('maxlength') === '1' ? inside.first() : inside;
-  return await field.evaluate((el) => el.matches('iframe')) ? field.contentFrame().locator('body') : field;
-}
-
-/** The fields that were filled last: how to tell that each has lost its value, and how to fill it again. */
-export const filled: Filled[] = [];
-
-export interface Filled {
-  field: Locator;
-  lost: Pending<boolean>;
-  refill: Pending<unknown>;
-}
-
-/** A page may empty a field after it was filled, as it does when its script comes late. */
-export async function checkFields(page: Page): Promise<void> {
-  await settle(page);
-  const fields = filled.splice(0);
-  for (const { lost, refill } of fields) {
-    if (!(await lost())) continue;
-    await refill();
-    await fields.at(-1)?.field.focus();
-  }
-  for (const { field, lost } of fields) expect(await lost(), `${field} has lost its value`).toBe(false);
-  filled.length = 0;
-}
-
-/** Leaves exactly that text in the field, and reports whether that is a change. */
-export async function enter(field: Locator, text: string): Promise<boolean> {
-  const [page, kind] = [field.page(), await field.evaluate(fieldKind)];
-  if (kind === 'none') throw new Error(`${field} is read-only or a code editor, and takes no typed text`);
-  if (kind === 'boxes' && text.length > 1) {
-    const boxes = field.locator('xpath=self::* | following::input[@maxlength=1]');
-    expect(await boxes.count(), `the boxes from ${field}`).toBeGreaterThanOrEqual(text.length);
-    for (const [i, character] of [...text].entries()) await boxes.nth(i).pressSequentially(character);
-    return true;
-  }
-  const shown = async (): Promise<string> => (await field.evaluateAll(textsIn).catch(() => []))[0] ?? text; // a field that has gone has moved the page on
-  const lost = async (): Promise<boolean> => !sameText(text, await shown());
-  const was = await shown();
-  await field.fill(text);
-  await page.keyboard.press('Shift'); // some pages read a field only when a key comes up
-  // A mask wants keys, and may shift digits in from the right. A line break would be the Enter key.
-  const decimals = /^\D*[\d,]+\.(\d+)$/.exec(await shown())?.[1]?.length ?? 0;
-  const digits = /^\d+(\.\d+)?$/.test(text) && decimals ? Number(text).toFixed(decimals) : text;
-  for (const keys of /[\r\n\t]/.test(text) ? [] : [text, digits.replace(/[^\p{L}\d]/gu, '')]) {
-    if (!(await lost())) break;
-    await field.press('ControlOrMeta+A');
-    await field.press('Backspace');
-    await field.pressSequentially(keys);
-    await drawn(page);
-  }
-  expect(await lost(), `${field} does not keep what is typed`).toBe(false);
-  filled.push({ field, lost, refill: () => enter(field, text) });
-  return was !== text;
-}
-
-/** Sets a checkbox, a radio button or a switch, and reports whether that is a change. */
-export async function tick(box: Locator, wanted: boolean): Promise<boolean> {
-  const changes = await box.isChecked() !== wanted;
-  if (changes) {
-    // A box that is drawn by its label cannot be clicked itself.
-    const clickable = await box.click({ trial: true, timeout: GRACE }).then(() => true, () => false);
-    await (clickable ? box.click() : box.dispatchEvent('click'));
-  }
-  const lost = async (): Promise<boolean> => await box.count() === 1 && await box.isChecked() !== wanted;
-  expect(await soon(box.page(), async () => !(await lost()), GRACE), `${box} to become ${wanted}`).toBe(true);
-  filled.push({ field: box, lost, refill: () => tick(box, wanted) });
-  return changes;
-}
-
-/** Waits until each label is that of exactly one option, and returns their places. Letter case counts only where it tells two apart. */
-export async function placesOf(control: Locator, labels: string[], list: Pending<Choice[]>): Promise<number[]> {
-  const places = async (label: string): Promise<number[]> => {
-    const offered = (await list()).map((option) => option.label === null ? undefined : collapse(option.label));
-    const exact = offered.flatMap((text, i) => (text === collapse(label) ? i : []));
-    return exact.length ? exact : offered.flatMap((text, i) => (text?.toLowerCase() === collapse(label).toLowerCase() ? i : []));
-  };
-  const found = [];
-  for (const label of labels) {
-    await soon(control.page(), async () => (await places(label)).length, TIMEOUT / 4);
-    const own = await places(label);
-    expect(own, `the options of ${control} that are ${JSON.stringify(label)}`).toHaveLength(1);
-    found.push(...own);
-  }
-  return found;
-}
-
-/** Chooses in a select by the whole label, or by each of several, and reports whether that is a change. */
-export async function choose(select: Locator, labels: string[]): Promise<boolean> {
-  const list = (): Promise<Choice[]> => select.evaluate(optionsOf);
-  const places = await placesOf(select, labels, list);
-  const wanted = (await list()).filter((_, i) => places.includes(i)).map((option) => option.label).join('\n');
-  const held = async (): Promise<string> => (await list()).filter((option) => option.chosen).map((option) => option.label).join('\n');
-  const changes = await held() !== wanted;
-  if (changes) await select.selectOption(places.map((index) => ({ index })));
-  filled.push({ field: select, lost: async () => await select.count() === 1 && await held() !== wanted, refill: () => choose(select, labels) });
-  return changes;
-}
-
-/** Ticks the radio button, or exactly the checkboxes, with those labels in a group. */
-export async function chooseBoxes(group: Locator, labels: string[]): Promise<boolean> {
-  const name = await group.evaluate((el) => (el.matches('input') ? el.getAttribute('name') : null));
-  const boxes = name === null ? group.locator('[type=radio], [type=checkbox], [role=radio], [role=checkbox]')
-    : group.locator(`xpath=ancestor::*[self::form or self::body][1]//input[@name=${xpathText(name)}]`);
-  const places = await placesOf(group, labels, () => boxes.evaluateAll(boxesOf));
-  let changes = false;
-  for (const [i, box] of (await boxes.all()).entries()) {
-    const isRadio = await box.evaluate((el) => el.matches('[type=radio], [role=radio]'));
-    if (places.includes(i) || !isRadio) changes = await tick(box, places.includes(i)) || changes;
-  }
-  return changes;
-}
-
-/** Picks from a list that a script opens, such as an autocomplete. Typed text alone is no choice. */
-export async function chooseOption(scope: Scope, box: Locator, label: string): Promise<boolean> {
-  const option = scope.getByRole('option', { name: wholly(label) }).and(scope.locator(':not(option)')).filter({ visible: true });
-  if (!(await option.count())) await box.click();
-  await drawn(box.page());
-  const search = scope.locator('input:focus:read-write');
-  // A site may search by the name alone, and show more than that in the label.
-  for (const words of await search.count() ? new Set([label, label.split(/[ ,:]/)[0] ?? label]) : []) {
-    await search.fill(words);
-    await box.page().keyboard.press('Shift');
-    if (await soon(box.page(), () => option.count(), TIMEOUT / 4)) break;
-  }
-  await settle(box.page());
-  await expect(option, `the option ${JSON.stringify(label)}`).toHaveCount(1, { timeout: GRACE });
-  await option.click();
-  const taken = async (): Promise<boolean> => !(await option.count()) || await option.getAttribute('aria-selected') === 'true';
-  expect(await soon(box.page(), taken, TIMEOUT / 4), `${box} to take the option`).toBe(true);
-  return true;
-}
-
-/** Chooses in whatever kind of control the element is, labels or wraps. */
-export async function chooseIn(scope: Scope, element: Locator, labels: string[]): Promise<boolean> {
-  const kind = await element.evaluate((target) => {
-    const el = target instanceof HTMLLabelElement ? target.control ?? target : target;
-    return el.matches('select') ? 'select' : el.querySelector('select')?.checkVisibility() ? 'wrapper'
-      : el.matches('[type=radio], :has([type=radio], [type=checkbox], [role=radio], [role=checkbox])') ? 'boxes' : 'script';
-  });
-  if (kind === 'boxes') return chooseBoxes(element, labels);
-  if (kind !== 'script') return choose(kind === 'select' ? element : element.locator('select'), labels);
-  expect(labels, `the choices for ${element}, which a script draws`).toHaveLength(1);
-  return chooseOption(scope, element, labels[0] ?? '');
-}
-
-/** Gives the files to a file input, or to the chooser that the element opens. */
-export async function attach(element: Locator, files: Upload[]): Promise<void> {
-  const [paths, given] = [files.filter((file) => typeof file === 'string'), files.filter((file) => typeof file !== 'string')];
-  expect(paths.length * given.length, 'files that are all paths, or all contents').toBe(0);
-  const input = element.locator('xpath=descendant-or-self::input[@type="file"]');
-  await element.waitFor({ state: 'attached' });
-  if (await input.count()) return input.setInputFiles(given.length ? given : paths);
-  const [chooser] = await Promise.all([element.page().waitForEvent('filechooser'), element.click()]);
-  await chooser.setFiles(given.length ? given : paths);
-}
-
-export function fileName(file: Upload): string {
-  return typeof file === 'string' ? file.split(/[\\/]/).at(-1) ?? file : file.name;
-}
-
 /** The last write that left, if one has, and the lines that the page showed just before it. */
 export const lastWrite = { request: '', linesBefore: [''] };
 
@@ -314,6 +157,7 @@ export function isRequest(request: Request, shape: string): boolean {
 export interface Effect {
   reads?: string[];
   writes?: string[];
+  carries?: string[];
   redirects?: boolean;
   navigates?: boolean;
   changes?: Locator;
@@ -351,13 +195,16 @@ export async function perform(page: Page, action: Pending<unknown>, effect: Effe
       expect(answered(shape).length, `the site's answers to ${shape}`).toBeGreaterThan(0);
       for (const reply of answered(shape)) await checkReply(reply);
     }
+    for (const text of effect.carries ?? []) {
+      expect(writes.flatMap(answered).some((reply) => carriesText(reply.request(), text)), `the write to carry all of ${JSON.stringify(text)}`).toBe(true);
+    }
     // A form that comes back in place of a redirect has not been taken.
     if (effect.redirects) expect(writes.flatMap(answered).some((reply) => reply.status() >= 300), 'the site to move on from the form').toBe(true);
     if (effect.navigates) {
       expect(await soon(page, async () => moved || current(page) !== page), 'a new page').toBe(true);
       await current(page).waitForLoadState().catch(() => undefined); // a window may close itself
     }
-    await settle(page);
+    await (effect.navigates && !effect.writes ? started(page) : settle(page));
     if (changes && !(await soon(page, async () => await glance() !== before, effect.mustChange ? TIMEOUT : GRACE))) {
       // What is as it was may be the result, unless it had to change or its request has failed.
       expect(Boolean(effect.mustChange) || replies.some((reply) => reply.status() >= 500), `${changes} is as it was before`).toBe(false);
@@ -371,6 +218,14 @@ export async function perform(page: Page, action: Pending<unknown>, effect: Effe
   }
 }
 
+/** Whether the request has each word of the text. Only ASCII counts, which is the same in every encoding. */
+export function carriesText(request: Request, text: string): boolean {
+  const body = request.postDataBuffer()?.toString('latin1');
+  const sent = `${request.url()} ${body}`.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  const letters = `${sent} ${body}`.replace(/[^a-z\d]/gi, '').toLowerCase();
+  return body === undefined || (text.match(/[a-z\d]+/gi) ?? []).every((word) => letters.includes(word.toLowerCase()));
+}
+
 /** A site may say no by its status, or in the body of a 200. */
 export async function checkReply(reply: Response): Promise<void> {
   const about = `${reply.request().method()} ${new URL(reply.url()).pathname}`;
@@ -380,13 +235,25 @@ export async function checkReply(reply: Response): Promise<void> {
   expect(refused, `the site's answer to ${about} is a refusal`).toBe(false);
 }
 
+/** What the caller gave denies nothing: "Do not disturb was saved". */
+export function withoutGiven(line: string): string {
+  return givenTexts.filter((own) => own.includes(' ')).reduce((rest, own) => rest.replaceAll(own, 'it'), line.toLowerCase());
+}
+
+/** Where no fixed words confirm a write, the page at least must not object to it. */
+export async function unopposed(page: Page): Promise<void> {
+  const notices = current(page).locator('[role=alert], [role=status], [class*=error], [class*=danger]').filter({ visible: true });
+  const news = (await notices.allInnerTexts()).filter((text) => text.length <= 300).flatMap((text) => text.split('\n')).map(collapse);
+  // Good news that comes first stands: "Saved, and not yet paid".
+  const objection = /^(?:(?!\b(saved|created|added|updated|success)).)*?(\b(not|cannot|unable|failed|invalid|error|sorry|rejected|denied|expired|already|required|must)\b|n['’]t\b)/;
+  expect(news.filter((line) => !lastWrite.linesBefore.includes(line) && objection.test(withoutGiven(line))), 'what the page says against the write').toEqual([]);
+  await expect(current(page).locator('[aria-invalid=true]').filter({ visible: true }), 'the fields that are marked as wrong').toHaveCount(0);
+}
+
 /** Waits for the site's word that a write has worked. It has to be new, and "could not be saved" does not say "saved". */
-export async function confirmed(page: Page, text: string, inputs: object = {}): Promise<void> {
+export async function confirmed(page: Page, text: string): Promise<void> {
   const words = collapse(text).toLowerCase();
   const denial = /((\bnot|n.t|\bnever|\bcannot|\bunable|\bfailed|\bno|\bnothing|\bnone|\b0)( [a-z]+){0,3} |\bun)$/;
-  // What was typed denies nothing: "Do not disturb was saved".
-  const typed = Object.values(inputs).filter((own) => typeof own === 'string' && own.trim().includes(' '));
-  const plain = (lead: string): string => typed.reduce((rest, own) => rest.replaceAll(collapse(own).toLowerCase(), 'it'), lead);
   const bearing = (lines: string[]): string[] => {
     const found = lines.map((line) => line.toLowerCase()).filter((line) => line.includes(words));
     return found.length || !lines.join(' ').toLowerCase().includes(words) ? found : [words]; // it may run over several lines
@@ -398,7 +265,7 @@ export async function confirmed(page: Page, text: string, inputs: object = {}): 
   };
   let lines: string[] = [];
   await soon(page, async () => (lines = await news()).length);
-  expect(lines.some((line) => !denial.test(plain(line.slice(0, line.indexOf(words))))), `the site to confirm with ${JSON.stringify(text)}`).toBe(true);
+  expect(lines.some((line) => !denial.test(withoutGiven(line.slice(0, line.indexOf(words))))), `the site to confirm with ${JSON.stringify(text)}`).toBe(true);
   await expect(current(page).locator('[aria-invalid=true]').filter({ visible: true }), 'the fields that are marked as wrong').toHaveCount(0);
 }
 

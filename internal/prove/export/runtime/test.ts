@@ -1,6 +1,7 @@
 // The helpers that only a test has.
-import { type Locator, expect, test } from '@playwright/test';
-import { TIMEOUT, type Upload } from './steps';
+import { type Page, expect, test } from '@playwright/test';
+import { type Upload } from './fields';
+import { type Pending, TIMEOUT } from './steps';
 
 /** Stands where an input has no example. */
 export function needed(name: string): never {
@@ -18,9 +19,9 @@ export function inlineFile(name: string, mimeType: string, content: string): Upl
   return { name, mimeType, buffer: Buffer.from(content, 'base64') };
 }
 
-/** Clicks, and keeps the file among the test's results. */
-export async function download(element: Locator, { html = false } = {}): Promise<object> {
-  const [file] = await Promise.all([element.page().waitForEvent('download', { timeout: 3 * TIMEOUT }), element.click()]);
+/** Takes the action, and keeps the file among the test's results. */
+export async function download(page: Page, action: Pending<unknown>, { html = false } = {}): Promise<object> {
+  const [file] = await Promise.all([page.waitForEvent('download', { timeout: 3 * TIMEOUT }), action()]);
   const [name, path] = [file.suggestedFilename(), test.info().outputPath(file.suggestedFilename())];
   await file.saveAs(path);
   const bytes = Buffer.concat(await (await file.createReadStream()).toArray());

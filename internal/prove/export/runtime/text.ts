@@ -14,6 +14,12 @@ export function wholly(name: string): RegExp {
   return new RegExp(`^\\s*${literally(collapse(name)).replaceAll(' ', '\\s+')}\\s*\\*?\\s*$`, 'i');
 }
 
+/** Where the whole label is among those offered. Letter case counts only where it tells two apart. */
+export function placesAmong(label: string, offered: string[]): number[] {
+  const exact = offered.flatMap((text, i) => (collapse(text) === collapse(label) ? i : []));
+  return exact.length ? exact : offered.flatMap((text, i) => (collapse(text).toLowerCase() === collapse(label).toLowerCase() ? i : []));
+}
+
 /** The text as it stands between the quotes of a selector. */
 export function inQuotes(text: string): string {
   return collapse(text).replace(/["'\\]/g, '\\$&');
@@ -53,6 +59,7 @@ export function sameText(typed: string, shown: string): boolean {
   const groups = (text: string): string[] => text.split(/[ ()/-]+/).filter(Boolean);
   const [a, b] = [plain(typed), plain(shown)];
   if (a === b || (/^-?\d+(\.\d+)?$/.test(a) && amount(a) === amount(b))) return true;
+  if (/^-?\d+,\d+$/.test(a) && a === b.replace(/[. ](?=\d{3}\b)/g, '')) return true;
   if (!a) return !/[\p{L}\d]/u.test(b); // a mask may go on showing its pattern
   // A mask adds separators to a code, or drops them. One that has moved makes 1/11 into 11/1.
   const isCode = a.replace(/\D/g, '').length >= 6 && !a.startsWith('-') && !b.startsWith('-') && groups(a).join('') === groups(b).join('');

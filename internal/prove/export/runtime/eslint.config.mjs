@@ -1,0 +1,1 @@
+export { default } from '../../../../test/mcp/client/eslint.config.js';
