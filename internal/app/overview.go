@@ -9,6 +9,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/govern/roles"
+	"github.com/clickwright/clickwright/internal/prove/chain"
 	"github.com/clickwright/clickwright/internal/run"
 	"github.com/clickwright/clickwright/internal/store"
 )
@@ -32,6 +33,7 @@ type Waiting struct {
 	Unknown   store.Needs `json:"unknown"`
 	Broken    store.Needs `json:"broken"`
 	SignIns   store.Needs `json:"sign_ins"`
+	Reviews   store.Needs `json:"reviews" doc:"Requirements, cases and automation that are submitted."`
 }
 
 // CallFigures count the calls that ended in a span of time. Rehearsals, canaries and held calls are not among them.
@@ -133,13 +135,27 @@ func (a *App) needs(ctx context.Context, p run.Principal) (n Waiting, err error)
 		return n, err
 	}
 	filter := visibleTo(p, RunFilter{Limit: shownNeeds})
-	var errs [5]error
+	var errs [6]error
 	n.Approvals, errs[0] = a.store.HeldNeeds(ctx, p.Scope, filter)
 	n.Questions, errs[1] = a.questionNeeds(ctx, p)
 	n.Unknown, errs[2] = a.store.UnknownNeeds(ctx, p.Scope, filter)
 	n.Broken, errs[3] = a.store.BrokenNeeds(ctx, p.Scope, filter)
 	n.SignIns, errs[4] = a.signInNeeds(ctx, p, filter)
+	n.Reviews, errs[5] = a.reviewNeeds(ctx, p)
 	return n, errors.Join(errs[:]...)
+}
+
+func (a *App) reviewNeeds(ctx context.Context, p run.Principal) (store.Needs, error) {
+	needs := store.Needs{First: []store.Need{}}
+	if sees := mayReadChain(p) == nil; !sees {
+		return needs, nil
+	}
+	page, err := a.Items(ctx, p, chain.Filter{Status: string(chain.Submitted), Limit: shownNeeds})
+	needs.Total = page.Total
+	for _, item := range page.Items {
+		needs.First = append(needs.First, store.Need{ID: item.Key, Caller: item.By, Detail: item.Title, Since: item.At})
+	}
+	return needs, err
 }
 
 func (a *App) questionNeeds(ctx context.Context, p run.Principal) (store.Needs, error) {

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/clickwright/clickwright/internal/agent/model"
 	"github.com/clickwright/clickwright/internal/browser"
 	"github.com/clickwright/clickwright/internal/govern/roles"
 	"github.com/clickwright/clickwright/internal/prove/runner"
@@ -13,6 +14,7 @@ import (
 type TestRunner struct {
 	Ready      bool   `json:"ready"`
 	Reason     string `json:"reason,omitempty" doc:"Why this token cannot run one now, and what to do."`
+	NoModel    string `json:"no_model,omitempty" doc:"Why no model can write a test or review a requirement."`
 	Playwright string `json:"playwright"`
 	Node       string `json:"node,omitempty"`
 	Isolated   bool   `json:"isolated" doc:"The kernel gives a test's processes no network of their own."`
@@ -23,6 +25,9 @@ type TestRunner struct {
 // TestRunner looks for Node.js and Playwright.
 func (a *App) TestRunner(ctx context.Context, p run.Principal) (TestRunner, error) {
 	state := TestRunner{Playwright: runner.Version, Remote: browser.IsRemote(), MaxWrites: runner.MaxWrites}
+	if _, err := a.model(model.Tests, ""); err != nil {
+		state.NoModel = err.Error()
+	}
 	var tools runner.Tools
 	err := roles.Check(p, run.MayTeach, "")
 	if err == nil {
