@@ -312,6 +312,211 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/chain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List requirements, cases and automation */
+        get: operations["list-items"];
+        put?: never;
+        /** Draft or edit requirements, cases and automation: all of them, or none */
+        post: operations["propose"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one with its draft, its history and what you can do with it */
+        get: operations["get-item"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make the draft that you have read the next version */
+        post: operations["approve-draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/automate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a model write and prove the test of an approved case, as a draft */
+        post: operations["automate-case"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/cases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a model draft the cases of an approved requirement */
+        post: operations["draft-cases"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Drop a draft */
+        post: operations["discard-draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/retire": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take one out of force, and keep its history */
+        post: operations["retire-item"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a model look for flaws in a requirement */
+        post: operations["review-requirement"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run an automation's approved code, or its draft */
+        post: operations["run-automation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/send-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Return a submitted draft to its authors, with the reason */
+        post: operations["send-draft-back"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Hand in a draft for review */
+        post: operations["submit-draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chain/{key}/versions/{version}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an approved version */
+        get: operations["get-item-version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/connectors": {
         parameters: {
             query?: never;
@@ -410,6 +615,24 @@ export interface paths {
         put?: never;
         /** Rename inputs or change steps, prove that in a rehearsal, and publish it */
         post: operations["edit-connector"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connectors/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a connector as Playwright code */
+        get: operations["export-connector"];
+        put?: never;
+        /** Get a connector as a Playwright test with other inputs */
+        post: operations["export-connector-with-inputs"];
         delete?: never;
         options?: never;
         head?: never;
@@ -588,6 +811,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/coverage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Follow each requirement to its last results */
+        get: operations["get-coverage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/demo": {
         parameters: {
             query?: never;
@@ -642,6 +882,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/evidence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what CI has pushed, the last first */
+        get: operations["list-pushes"];
+        put?: never;
+        /** Send a summary of CI's test reports, which counts once however often it is sent */
+        post: operations["push-evidence"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evidence/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a push with its tests */
+        get: operations["get-push"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/explore": {
         parameters: {
             query?: never;
@@ -653,6 +928,162 @@ export interface paths {
         put?: never;
         /** Have the built-in agent reach a goal once, and publish what it did as a connector */
         post: operations["explore"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/failures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the last failures of approved tests, the newest first */
+        get: operations["list-failures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say which repository the project is connected to */
+        get: operations["get-github"];
+        /** Connect the repository, with what GitHub led back with */
+        put: operations["finish-github"];
+        post?: never;
+        /** Disconnect the project's repository */
+        delete: operations["disconnect-github"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what GitHub led back with. It connects nothing */
+        get: operations["github-callback"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask GitHub whether the installation can be used */
+        post: operations["check-github"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draft a requirement from an issue */
+        post: operations["draft-from-ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bring the notes of the open pull requests up to date */
+        post: operations["renew-github-notes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/pulls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the pull requests of approved automation */
+        get: operations["list-github-pulls"];
+        put?: never;
+        /** Open the one pull request of approved automation, with its evidence note */
+        post: operations["open-github-pull"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/setups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to connect a repository */
+        post: operations["begin-github"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/webhook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a webhook that GitHub has signed */
+        post: operations["github-webhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -687,6 +1118,41 @@ export interface paths {
         put?: never;
         /** Turn a Chrome Recorder or Selenium IDE file into lessons */
         post: operations["import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imported-receipts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the receipts that were brought in, by their runs' ids */
+        get: operations["list-imported-receipts"];
+        put?: never;
+        /** Bring a visitor's passing test into the project, once */
+        post: operations["import-receipt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imported-receipts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a receipt that was brought in, with its code */
+        get: operations["get-imported-receipt"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -897,6 +1363,76 @@ export interface paths {
         post?: never;
         /** Remove a value from your profile */
         delete: operations["remove-profile-value"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/proofs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the proof links, the newest first */
+        get: operations["list-proofs"];
+        put?: never;
+        /** Make a proof link, whose address is shown only in this reply */
+        post: operations["share-proof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/proofs/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** See what a proof link would show, and share nothing */
+        post: operations["preview-proof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/proofs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a proof link with its snapshot and its acceptances */
+        get: operations["get-proof"];
+        put?: never;
+        post?: never;
+        /** Revoke a proof link */
+        delete: operations["revoke-proof"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/proofs/{id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a proof's signed file, also after its link has ended */
+        get: operations["get-proof-file"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1193,6 +1729,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/disclosure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get the file that opens some of a receipt's salted digests */
+        post: operations["disclose-run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/download": {
         parameters: {
             query?: never;
@@ -1221,6 +1774,41 @@ export interface paths {
         get: operations["follow-run"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/explain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a model say why a test run failed */
+        post: operations["explain-failure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the run of a task or a script as Playwright code */
+        get: operations["export-run"];
+        put?: never;
+        /** Get the run of a task or a script as a Playwright test with other inputs */
+        post: operations["export-run-with-inputs"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1279,6 +1867,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a finished run's signed receipt */
+        get: operations["get-receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/screen": {
         parameters: {
             query?: never;
@@ -1307,6 +1912,23 @@ export interface paths {
         put?: never;
         /** Say whether the write of an unknown call landed */
         post: operations["settle-run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/statement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get what a finished run's receipt says */
+        get: operations["get-statement"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1436,6 +2058,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/signing-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the public keys of receipts and proofs, the newest first */
+        get: operations["list-signing-keys"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/signing-keys.pem": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the public keys as a file for `clickwright verify --key` */
+        get: operations["export-signing-keys"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/signing-keys/rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a new key sign from now on */
+        post: operations["rotate-signing-key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/streams/{id}": {
         parameters: {
             query?: never;
@@ -1448,6 +2121,40 @@ export interface paths {
         post?: never;
         /** Cancel a streamed call or teach, unless its write has left */
         delete: operations["cancel-stream"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List CI's suites, each with the run that coverage goes by */
+        get: operations["list-suites"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites/retire": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a suite that CI no longer runs out of the coverage */
+        post: operations["retire-suite"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1572,6 +2279,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tests/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check a Playwright test, or a repair of one, against the rules */
+        post: operations["check-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tests/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check a Playwright test, and run it once behind the guard */
+        post: operations["run-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tests/runner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether this server can run Playwright tests, and within which limits */
+        get: operations["get-test-runner"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tests/write": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a model write a Playwright test from a sentence, and prove it with the runner */
+        post: operations["write-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tokens": {
         parameters: {
             query?: never;
@@ -1635,6 +2410,110 @@ export interface paths {
         put?: never;
         /** Use a tool in the token's own recorded browser */
         post: operations["use-tool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether this visitor can have a test written now */
+        get: operations["get-welcome"];
+        put?: never;
+        /** Have a test of a public site written, with no account */
+        post: operations["write-visitor-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/try/{handle}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a visitor's test, with its answer and its code once it has ended */
+        get: operations["get-visitor-test"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/try/{handle}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a visitor's test */
+        post: operations["cancel-visitor-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/try/{handle}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Follow a visitor's test, from the first event or after Last-Event-ID */
+        get: operations["follow-visitor-test"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/try/{handle}/receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the signed receipt of a visitor's test */
+        get: operations["get-visitor-receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/visitors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether visitors may have tests written, and how many */
+        get: operations["get-visitors"];
+        /** Open or close the writing of tests to visitors, and set its allowances */
+        put: operations["put-visitors"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1763,10 +2642,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/proof/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Open a proof link */
+        get: operations["open-proof"];
+        put?: never;
+        /** Accept a proof, with its page's form */
+        post: operations["accept-proof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/proof/{code}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a proof link's signed file */
+        get: operations["keep-proof"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Acceptance: {
+            /** Format: date-time */
+            at: string;
+            /** @description That of the snapshot which the page showed. */
+            digest: string;
+            name: string;
+            remark?: string;
+            role?: string;
+        };
         Account: {
             hosts: string[] | null;
             name: string;
@@ -1827,8 +2750,33 @@ export interface components {
             id: string;
             version: string;
         };
+        Analysis: {
+            /** @enum {string} */
+            cause?: "application" | "test" | "environment" | "unclear";
+            /** @description The keys of the drafts that were stored. */
+            drafts?: string[] | null;
+            /** @description Quotations from the run. */
+            evidence?: string[] | null;
+            /** @description What a review found. It is empty where it found nothing. */
+            flaws?: components["schemas"]["Flaw"][] | null;
+            /** @description What the model would do about it. */
+            next?: string;
+            /** @description The requirement, the case or the run. */
+            of: string;
+            reason?: string;
+            /** @description The criteria for which the model names no case. */
+            uncovered?: string[] | null;
+        };
+        AnalysisRequest: {
+            /** @description Such as anthropic/NAME. The default is the server's for tests. */
+            model?: string;
+        };
         Answer: {
+            /** @description What a model made of a requirement, a case or a failure. */
+            analysis?: components["schemas"]["Analysis"];
             approval_id?: string;
+            /** @description How a model came to that test. */
+            authoring?: components["schemas"]["Authoring"];
             /** @description The ways to settle what is unclear in a batch's file. */
             choices?: components["schemas"]["Remedy"][] | null;
             confirmation?: string;
@@ -1863,6 +2811,8 @@ export interface components {
             /** @description How a run that was unknown came to be known. */
             settled?: components["schemas"]["Settlement"];
             status: string;
+            /** @description What the run of a Playwright test showed. */
+            test?: components["schemas"]["TestTrial"];
             /** @description Absent where no model was asked. */
             usage?: components["schemas"]["Usage"];
             version?: string;
@@ -1954,6 +2904,92 @@ export interface components {
             head?: string;
             intact: boolean;
             problem?: string;
+        };
+        Authoring: {
+            /** @description Checks that the sentence did not ask for, and that were changed or left out after they had run. */
+            corrected?: string[] | null;
+            /** @description What it was to test. */
+            goal: string;
+            /**
+             * Format: int64
+             * @description How many versions ran. The code is the last of them.
+             */
+            tries: number;
+            /**
+             * @description Only the runner gives passed. application_wrong is the model's reading of a run that failed.
+             * @enum {string}
+             */
+            verdict: "passed" | "application_wrong" | "unfinished";
+            /**
+             * Format: int64
+             * @description How many writes left for the site, in all tries together.
+             */
+            writes: number;
+        };
+        AutomateRequest: {
+            account?: string;
+            hosts?: string[] | null;
+            /** @description Added to what the model is told. */
+            instructions?: string;
+            /**
+             * Format: int64
+             * @description Without the waits for a person: 1,800.
+             */
+            max_seconds?: number;
+            /**
+             * Format: int64
+             * @description The model's turns: 40.
+             */
+            max_steps?: number;
+            /**
+             * Format: int64
+             * @description In and out, over all turns: 1,000,000.
+             */
+            max_tokens?: number;
+            /**
+             * Format: int64
+             * @description How often the test may be run: 4.
+             */
+            max_tries?: number;
+            /**
+             * Format: int64
+             * @description How many writes all tries together may make: 0.
+             */
+            max_writes?: number;
+            /** @description Such as anthropic/NAME, or several with commas. The default is the server's. */
+            model?: string;
+            /** @description Take the place of the draft that the automation has. */
+            replace?: boolean;
+            /** @description The application under test. The default, as for account and hosts, is that of the case's automation so far. */
+            url?: string;
+        };
+        AutomationPull: {
+            automation: string;
+            branch: string;
+            /** @description At that commit it has the approved code, and changes nothing else. */
+            exact: boolean;
+            /** @description Its last commit. */
+            head?: string;
+            /** Format: int64 */
+            number?: number;
+            /** @description This request opened it. */
+            opened?: boolean;
+            path: string;
+            /**
+             * @description With present there is no pull request, as the default branch has this code already.
+             * @enum {string}
+             */
+            state: "open" | "closed" | "merged" | "present";
+            url?: string;
+        };
+        AutomationPulls: {
+            /** Format: int64 */
+            next_offset?: number;
+            pulls: components["schemas"]["AutomationPull"][] | null;
+        };
+        AutomationRun: {
+            /** @description Run the draft, although there is an approved version. One that has only a draft needs no such word. */
+            draft?: boolean;
         };
         Batch: {
             account: string;
@@ -2099,6 +3135,370 @@ export interface components {
             /** @description That of the run: denied, or whatever it is if it was too late, running included. */
             status: string;
             wrote: string;
+        };
+        ChainActions: {
+            approve: components["schemas"]["ChainPermission"];
+            discard: components["schemas"]["ChainPermission"];
+            edit: components["schemas"]["ChainPermission"];
+            retire: components["schemas"]["ChainPermission"];
+            send_back: components["schemas"]["ChainPermission"];
+            submit: components["schemas"]["ChainPermission"];
+        };
+        ChainChange: {
+            /** @enum {string} */
+            action: "drafted" | "submitted" | "sent_back" | "approved" | "discarded" | "retired";
+            /** Format: date-time */
+            at: string;
+            by: string;
+            digest?: string;
+            note?: string;
+            /**
+             * Format: int64
+             * @description The one that was approved or retired.
+             */
+            version?: number;
+        };
+        ChainCoverage: {
+            /** @description How many of all the project's requirements are in each state, whatever the filter. */
+            counts: {
+                [key: string]: number;
+            };
+            /**
+             * Format: int64
+             * @description Absent on the last page.
+             */
+            next_offset?: number;
+            requirements: components["schemas"]["ChainCovered"][] | null;
+            /**
+             * Format: int64
+             * @description How many match, on all pages.
+             */
+            total: number;
+            /** @description What is amiss with the runs of CI that it goes by. */
+            warnings?: string[] | null;
+        };
+        ChainCovered: {
+            cases: components["schemas"]["ChainCoveredCase"][] | null;
+            key: string;
+            /** @description Those of tests that name the requirement itself. */
+            results?: components["schemas"]["ChainResult"][] | null;
+            /** @enum {string} */
+            state: "failed" | "out_of_date" | "flaky" | "incomplete" | "not_approved" | "no_case" | "no_automation" | "never_run" | "skipped" | "passed";
+            title: string;
+            /** Format: int64 */
+            version?: number;
+            /** @description What keeps it from having passed. */
+            why?: string;
+        };
+        ChainCoveredCase: {
+            /** @description The approved version that is in force. */
+            automation?: string;
+            key: string;
+            /** @description Only those that count. */
+            results?: components["schemas"]["ChainResult"][] | null;
+            /**
+             * @description One that is not approved or is retired does not count for its requirement.
+             * @enum {string}
+             */
+            state: "failed" | "out_of_date" | "flaky" | "incomplete" | "not_approved" | "no_automation" | "never_run" | "skipped" | "passed" | "retired";
+            title: string;
+            /** Format: int64 */
+            version?: number;
+            why?: string;
+        };
+        ChainDetail: {
+            /** @description What it hangs on. */
+            above: components["schemas"]["ChainSummary"][] | null;
+            actions: components["schemas"]["ChainActions"];
+            /** @description The newest approved version. */
+            approved?: components["schemas"]["ChainVersion"];
+            /** @description What hangs on it. */
+            below: components["schemas"]["ChainSummary"][] | null;
+            /** @description What would be the next version. */
+            draft?: components["schemas"]["ChainDraft"];
+            /** @description The last 200 changes, the newest first. */
+            history: components["schemas"]["ChainChange"][] | null;
+            /** @example REQ-3 */
+            key: string;
+            /** @enum {string} */
+            kind: "requirement" | "case" | "automation";
+            /** @description Put it in a test's title to tie that test's results to the approved version. */
+            marker?: string;
+            /** @description How what the approved version, or else the draft, hangs on has changed. */
+            out_of_date?: string[] | null;
+            /** @description The run with whose receipt the draft of automation would be approved. */
+            proof?: components["schemas"]["ChainProof"];
+            /** @description How to bring it up to date. */
+            remedy?: string;
+            /** @description A retired item counts for nothing until another version is approved. */
+            retired?: components["schemas"]["ChainChange"];
+            /** @enum {string} */
+            status: "draft" | "submitted" | "sent_back" | "approved" | "retired" | "discarded";
+            /** @description How the draft of automation proves less than the approved version. That is allowed only as its case has changed. */
+            weaker?: string[] | null;
+        };
+        ChainDraft: {
+            /** @description Automation: the account whose secrets it reads. */
+            account?: string;
+            /** @description An agent wrote some of it. */
+            agent?: boolean;
+            /** @description Who drafted, edited or submitted it, with the owners of those that are agents. None of them can approve it. */
+            authors: string[] | null;
+            /** @description Who edited it last. */
+            by: string;
+            /** @description Automation: its case, as TC-12@1, or as TC-12 for the newest approved version. */
+            case?: string;
+            /** @description Automation: the Playwright test file. Lists leave it out. */
+            code?: string;
+            /** @description Requirement: its acceptance criteria. */
+            criteria?: string[] | null;
+            /** @description Names this exact content. A decision gives it back. */
+            digest: string;
+            /** Format: date-time */
+            edited: string;
+            /** @description Automation: other hosts of the application. */
+            hosts?: string[] | null;
+            /**
+             * Format: int64
+             * @description Automation: how many writes one run may make. The default is 0.
+             */
+            max_writes?: number;
+            /** @description Case: what it shows. */
+            objective?: string;
+            /** @description Case: what must hold before its first step. */
+            preconditions?: string[] | null;
+            /** @description Why it was last sent back. */
+            reason?: string;
+            /** @description Automation: the digest of the code. */
+            readonly sha256?: string;
+            /** @description Requirement: where it came from, such as a ticket. */
+            source?: string;
+            /** @enum {string} */
+            status: "draft" | "submitted" | "sent_back";
+            /** @description Case: at least one has an expected result. */
+            steps?: components["schemas"]["ChainStep"][] | null;
+            /** @description Requirement: what the application must do. */
+            text?: string;
+            /** @description One line. That of automation is its case's, unless given. */
+            title?: string;
+            /** @description Automation: the application under test. Only runs against its origin count. */
+            url?: string;
+            /** @description Case: the requirements, each as REQ-3@2, or as REQ-3 for the newest approved version. */
+            verifies?: string[] | null;
+        };
+        ChainFailing: {
+            /** Format: date-time */
+            at: string;
+            case?: string;
+            ci?: components["schemas"]["ChainReported"];
+            /** @description The run's or the push's. */
+            id: string;
+            /** @description The last run of the same code passed. */
+            mended?: boolean;
+            message?: string;
+            /** @description The automation that ran, or the version that a reported test names. */
+            of: string;
+            requirements?: string[] | null;
+            /**
+             * @description run for a test run of Clickwright's own, and ci for what a team's CI reported.
+             * @enum {string}
+             */
+            source: "run" | "ci";
+            /** @enum {string} */
+            state: "passed" | "failed" | "flaky" | "incomplete" | "skipped";
+            /** @description The title of a reported test. */
+            test?: string;
+            title: string;
+        };
+        ChainPage: {
+            items: components["schemas"]["ChainSummary"][] | null;
+            /**
+             * Format: int64
+             * @description Absent on the last page.
+             */
+            next_offset?: number;
+            /**
+             * Format: int64
+             * @description How many match, on all pages.
+             */
+            total: number;
+        };
+        ChainPermission: {
+            allowed: boolean;
+            why?: string;
+        };
+        ChainProof: {
+            /**
+             * Format: date-time
+             * @description When the run began.
+             */
+            at: string;
+            /** @description The run was not this project's own. */
+            brought_in?: boolean;
+            /** @description The digest of the signed receipt, once it has been approved with. */
+            receipt_sha256?: string;
+            run_id: string;
+        };
+        ChainProposal: {
+            /** @description Automation: the account whose secrets it reads. */
+            account?: string;
+            /** @description Automation: its case, as TC-12@1, or as TC-12 for the newest approved version. */
+            case?: string;
+            /** @description Automation: the Playwright test file. Lists leave it out. */
+            code?: string;
+            /** @description Requirement: its acceptance criteria. */
+            criteria?: string[] | null;
+            /** @description That of the draft which is being edited. The edit is refused if that has changed since. */
+            digest?: string;
+            /** @description Automation: other hosts of the application. */
+            hosts?: string[] | null;
+            /** @description The item to edit. With none, a new one is made. */
+            key?: string;
+            /**
+             * @description The default follows from the key, or else from the fields.
+             * @enum {string}
+             */
+            kind?: "requirement" | "case" | "automation";
+            /**
+             * Format: int64
+             * @description Automation: how many writes one run may make. The default is 0.
+             */
+            max_writes?: number;
+            /** @description Case: what it shows. */
+            objective?: string;
+            /** @description Case: what must hold before its first step. */
+            preconditions?: string[] | null;
+            /** @description Automation: a test run to take the code from, with its url and account unless they are given. */
+            run?: string;
+            /** @description Automation: the digest of the code. */
+            readonly sha256?: string;
+            /** @description Requirement: where it came from, such as a ticket. */
+            source?: string;
+            /** @description Case: at least one has an expected result. */
+            steps?: components["schemas"]["ChainStep"][] | null;
+            /** @description Also submit it for review. */
+            submit?: boolean;
+            /** @description Requirement: what the application must do. */
+            text?: string;
+            /** @description One line. That of automation is its case's, unless given. */
+            title?: string;
+            /** @description Automation: the application under test. Only runs against its origin count. */
+            url?: string;
+            /** @description Case: the requirements, each as REQ-3@2, or as REQ-3 for the newest approved version. */
+            verifies?: string[] | null;
+        };
+        ChainReported: {
+            branch?: string;
+            /** @description The member whose token pushed it. */
+            by: string;
+            commit?: string;
+            file?: string;
+            link?: string;
+            /** @description That is not the main branch. */
+            off_main?: boolean;
+            /** @description The test's own, as a push lists it. */
+            outcome: string;
+            project?: string;
+            suite: string;
+        };
+        ChainResult: {
+            /** Format: date-time */
+            at: string;
+            ci?: components["schemas"]["ChainReported"];
+            /** @description The run's or the push's. */
+            id: string;
+            message?: string;
+            /**
+             * @description run for a test run of Clickwright's own, and ci for what a team's CI reported.
+             * @enum {string}
+             */
+            source: "run" | "ci";
+            /** @enum {string} */
+            state: "passed" | "failed" | "flaky" | "incomplete" | "skipped";
+            /** @description The title of a reported test. */
+            test?: string;
+        };
+        ChainStep: {
+            action: string;
+            expected?: string;
+        };
+        ChainSummary: {
+            /** Format: date-time */
+            at?: string;
+            /** @description Who edited the draft last, or else who approved. */
+            by?: string;
+            /** @description The draft's. */
+            digest?: string;
+            key: string;
+            /** @enum {string} */
+            kind: "requirement" | "case" | "automation";
+            /** @description How that has changed since. */
+            out_of_date?: string[] | null;
+            /** @description What the approved version, or else the draft, hangs on. */
+            parents?: string[] | null;
+            /**
+             * @description The draft's, where there is one.
+             * @enum {string}
+             */
+            status: "draft" | "submitted" | "sent_back" | "approved" | "retired" | "discarded";
+            title: string;
+            /**
+             * Format: int64
+             * @description The newest that was approved.
+             */
+            version?: number;
+        };
+        ChainVersion: {
+            /** @description Automation: the account whose secrets it reads. */
+            account?: string;
+            /** @description An agent wrote some of it. */
+            agent?: boolean;
+            /** Format: date-time */
+            approved_at: string;
+            approved_by: string;
+            authors: string[] | null;
+            /** @description Automation: its case, as TC-12@1, or as TC-12 for the newest approved version. */
+            case?: string;
+            /** @description Automation: the Playwright test file. Lists leave it out. */
+            code?: string;
+            /** @description Requirement: its acceptance criteria. */
+            criteria?: string[] | null;
+            digest: string;
+            /** @description Automation: other hosts of the application. */
+            hosts?: string[] | null;
+            /**
+             * Format: int64
+             * @description Automation: how many writes one run may make. The default is 0.
+             */
+            max_writes?: number;
+            note?: string;
+            /** @description Case: what it shows. */
+            objective?: string;
+            /** @description Case: what must hold before its first step. */
+            preconditions?: string[] | null;
+            /** @description The receipt with which automation was approved. */
+            proof?: components["schemas"]["ChainProof"];
+            /** @example REQ-3@2 */
+            ref: string;
+            /** @description Automation: the digest of the code. */
+            readonly sha256?: string;
+            /** @description Requirement: where it came from, such as a ticket. */
+            source?: string;
+            /** @description Case: at least one has an expected result. */
+            steps?: components["schemas"]["ChainStep"][] | null;
+            /** @description Requirement: what the application must do. */
+            text?: string;
+            /** @description One line. That of automation is its case's, unless given. */
+            title?: string;
+            /** @description Automation: the application under test. Only runs against its origin count. */
+            url?: string;
+            /** @description Case: the requirements, each as REQ-3@2, or as REQ-3 for the newest approved version. */
+            verifies?: string[] | null;
+        };
+        CheckedTest: {
+            accepted: boolean;
+            /** @description In the order of their lines. */
+            findings: components["schemas"]["TestFinding"][] | null;
         };
         Checkup: {
             /** @description The step that is broken, or was. */
@@ -2450,6 +3850,14 @@ export interface components {
             code?: string;
             token?: string;
         };
+        Decided: {
+            /** Format: date-time */
+            at: string;
+            by?: string;
+            /** @description The run that looked the record up, where no person decided. */
+            lookup?: string;
+            verdict: string;
+        };
         Decision: {
             /** @enum {string} */
             effect: "allow" | "hold" | "block";
@@ -2484,6 +3892,28 @@ export interface components {
             to: string;
             /** @description What else would be affected if calls moved from the one version to the other. */
             warnings?: string[] | null;
+        };
+        DigestedFile: {
+            name: string;
+            /** @description Absent where the file was lost or damaged before the receipt was issued. */
+            sha256?: string;
+            /** Format: int64 */
+            size?: number;
+        };
+        Disclosure: {
+            parts: {
+                [key: string]: components["schemas"]["SaltedValue"];
+            };
+            run_id: string;
+        };
+        DisclosureRequest: {
+            /** @description The call's inputs. They are disclosed only if they are the true ones. */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            outputs?: boolean;
+            /** @description The requests, with their fields. */
+            writes?: boolean;
         };
         Draft: {
             by: string;
@@ -2545,6 +3975,135 @@ export interface components {
             seq: number;
             step?: string;
         };
+        EvidenceLeftOut: {
+            /** Format: int64 */
+            errors?: number;
+            /** @description The outcomes of those tests, by each version that they name. */
+            markers?: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
+            tests?: {
+                [key: string]: number;
+            };
+        };
+        EvidenceMarkerProblem: {
+            /** @enum {string} */
+            fault: "malformed" | "unknown" | "unapproved" | "outdated";
+            marker: string;
+            message: string;
+            /** @description The title of one test that has it. */
+            test?: string;
+        };
+        EvidencePush: {
+            /** Format: date-time */
+            at: string;
+            /**
+             * Format: int64
+             * @description Which try of that run it is, from 1.
+             */
+            attempt?: number;
+            branch?: string;
+            /** @description The member whose token sent it. */
+            by: string;
+            commit?: string;
+            /** @description Its tests by their outcome, listed or not. */
+            counts: {
+                [key: string]: number;
+            };
+            /** @description Those that belong to no test. */
+            errors?: string[] | null;
+            formats: ("playwright-json" | "playwright-junit" | "junit")[] | null;
+            id: string;
+            /** @description The run's page in CI. */
+            link?: string;
+            /** @description The branch whose runs come before any other's. The default is main, master or trunk. */
+            main_branch?: string;
+            /** @description CI's id of the run. Pushes with the same suite, run, commit and branch add up. */
+            run?: string;
+            shards?: components["schemas"]["EvidenceShard"][] | null;
+            /**
+             * Format: date-time
+             * @description When the tests began. It orders the runs.
+             */
+            started: string;
+            /** @description The tests that run together. A suite's newest run replaces its earlier ones. */
+            suite?: string;
+            /**
+             * Format: int64
+             * @description How many versions in force they named when it came.
+             */
+            tied: number;
+            /** @description The report has no time, so started is when its file was written. */
+            undated?: boolean;
+            /**
+             * Format: int64
+             * @description How many of them it had no room to list.
+             */
+            unlisted?: number;
+            /**
+             * Format: int64
+             * @description How many of their markers prove nothing.
+             */
+            untied?: number;
+        };
+        EvidenceShard: {
+            /** Format: int64 */
+            index: number;
+            /** @description The projects that were split, where they were not all. */
+            of?: string;
+            /** Format: int64 */
+            total: number;
+        };
+        EvidenceSummary: {
+            /**
+             * Format: int64
+             * @description Which try of that run it is, from 1.
+             */
+            attempt?: number;
+            branch?: string;
+            commit?: string;
+            /** @description Those that belong to no test. */
+            errors?: string[] | null;
+            formats: ("playwright-json" | "playwright-junit" | "junit")[] | null;
+            left_out?: components["schemas"]["EvidenceLeftOut"];
+            /** @description The run's page in CI. */
+            link?: string;
+            /** @description The branch whose runs come before any other's. The default is main, master or trunk. */
+            main_branch?: string;
+            /** @description CI's id of the run. Pushes with the same suite, run, commit and branch add up. */
+            run?: string;
+            shards?: components["schemas"]["EvidenceShard"][] | null;
+            /**
+             * Format: date-time
+             * @description When the tests began. It orders the runs.
+             */
+            started: string;
+            /** @description The tests that run together. A suite's newest run replaces its earlier ones. */
+            suite?: string;
+            /** @description The worst first. */
+            tests: components["schemas"]["EvidenceTest"][] | null;
+            /** @description The report has no time, so started is when its file was written. */
+            undated?: boolean;
+        };
+        EvidenceTest: {
+            /** Format: int64 */
+            duration_ms?: number;
+            /** @description Its file or class. */
+            file?: string;
+            /** @description What was meant as a marker and is none. */
+            malformed?: string[] | null;
+            /** @description The versions that it names, each as KEY@N. */
+            markers?: string[] | null;
+            /** @description Its first error, or why it was skipped. */
+            message?: string;
+            /** @enum {string} */
+            outcome: "failed" | "flaky" | "interrupted" | "not_run" | "expected_failure" | "skipped" | "passed";
+            /** @description Playwright's project. */
+            project?: string;
+            title: string;
+        };
         Exchange: {
             /** Format: date-time */
             at: string;
@@ -2595,6 +4154,29 @@ export interface components {
             /** @description Where it starts. */
             url?: string;
         };
+        ExportFile: {
+            code: string;
+            /** @enum {string} */
+            form: "playwright-test" | "playwright-js" | "playwright-python";
+            /** @description What to save it as. */
+            name: string;
+            /** @description What is left to do before it can run. */
+            notes?: string[] | null;
+            /** @description The variables of the environment that it needs. */
+            secrets?: string[] | null;
+            /** @description Each run of it changes the site's data. */
+            writes: boolean;
+        };
+        ExportRequest: {
+            /** @enum {string} */
+            as: "playwright-test" | "playwright-js" | "playwright-python";
+            /** @description For a test: values to put at its top, in place of the examples. */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            /** @description Of a connector. The default is the active one. */
+            version?: string;
+        };
         FailedRow: {
             message: string;
             /**
@@ -2606,7 +4188,11 @@ export interface components {
             status: string;
         };
         Failure: {
+            /** @description What a model made of a requirement, a case or a failure. */
+            analysis?: components["schemas"]["Analysis"];
             approval_id?: string;
+            /** @description How a model came to that test. */
+            authoring?: components["schemas"]["Authoring"];
             /** @description The ways to settle what is unclear in a batch's file. */
             choices?: components["schemas"]["Remedy"][] | null;
             confirmation?: string;
@@ -2641,6 +4227,8 @@ export interface components {
             /** @description How a run that was unknown came to be known. */
             settled?: components["schemas"]["Settlement"];
             status: string;
+            /** @description What the run of a Playwright test showed. */
+            test?: components["schemas"]["TestTrial"];
             /** @description Absent where no model was asked. */
             usage?: components["schemas"]["Usage"];
             version?: string;
@@ -2664,12 +4252,71 @@ export interface components {
             rule: string;
             why: string;
         };
+        Flaw: {
+            /** @enum {string} */
+            kind: "ambiguous" | "untestable" | "missing_criteria" | "contradictory";
+            problem: string;
+            quote: string;
+            suggestion: string;
+        };
         Freedom: {
             /** @description Why nothing of it can be edited. */
             locked?: string;
             remove: boolean;
             value: boolean;
             words: boolean;
+        };
+        GitHubConnect: {
+            /** @description The callback leads on to the console's page /github with its query, in place of showing it. */
+            console?: boolean;
+            /** @description Where the tests go. The default is tests. */
+            folder?: string;
+            /** @example acme/shop */
+            repository: string;
+        };
+        GitHubConnection: {
+            /** Format: date-time */
+            connected_at: string;
+            connected_by: string;
+            /** @description Where the tests go. */
+            folder: string;
+            /** Format: int64 */
+            installation_id: number;
+            /** @description Its administrator on GitHub, who connected it. */
+            login: string;
+            /** @description Why its last use was refused, such as permissions above the ceiling. */
+            problem?: string;
+            /** @example acme/shop */
+            repository: string;
+            /** Format: int64 */
+            repository_id: number;
+        };
+        GitHubHearing: {
+            /** @enum {string} */
+            result: "handled" | "repeated" | "ignored";
+        };
+        GitHubInvitation: {
+            /** @description Where to go after that. GitHub then leads back with a code and the state. */
+            authorize_url: string;
+            /** Format: date-time */
+            expires: string;
+            /** @description Where to install the App on the repository, unless it is there already. */
+            install_url: string;
+        };
+        GitHubReply: {
+            /** @description The address that GitHub led back to, or its query. */
+            reply: string;
+        };
+        GitHubStatus: {
+            /** @description The server's environment names a GitHub App. */
+            configured: boolean;
+            /** @description Whether the caller may connect a repository, or disconnect it. */
+            connect: components["schemas"]["ChainPermission"];
+            link?: components["schemas"]["GitHubConnection"];
+            /** @description Whether the caller may open a pull request, or draft from a ticket. */
+            use: components["schemas"]["ChainPermission"];
+            /** @description It also has the secret to check webhooks with. */
+            webhooks: boolean;
         };
         Health: {
             status: string;
@@ -2709,6 +4356,16 @@ export interface components {
             secrets?: string[] | null;
             warnings?: components["schemas"]["Note"][] | null;
             yaml?: string;
+        };
+        ImportedReceipt: {
+            /** @description It had been brought in before, and counts once. */
+            again?: boolean;
+            /** @description A list leaves it out. */
+            code?: string;
+            /** Format: date-time */
+            imported: string;
+            imported_by: string;
+            statement: components["schemas"]["Statement"];
         };
         IssuedToken: {
             accounts?: string[] | null;
@@ -2952,6 +4609,225 @@ export interface components {
         Profile: {
             names: string[] | null;
         };
+        ProofFact: {
+            name: string;
+            text: string;
+            /** @enum {string} */
+            tone?: "good" | "bad" | "wary" | "neutral" | "code" | "key";
+        };
+        ProofLink: {
+            /** Format: int64 */
+            acceptances: number;
+            /** @description A list leaves them out. */
+            accepted?: components["schemas"]["Acceptance"][] | null;
+            /** Format: date-time */
+            created: string;
+            created_by: string;
+            /** Format: date-time */
+            expires: string;
+            id: string;
+            kind: string;
+            /** Format: date-time */
+            revoked?: string;
+            revoked_by?: string;
+            /** @description The optional parts that it shows. */
+            show: string[];
+            /** @description A list leaves it out. */
+            snapshot?: components["schemas"]["Snapshot"];
+            /** @enum {string} */
+            state: "open" | "expired" | "revoked";
+            subject?: string;
+            /** @description Only the reply that makes the link has it, as only a hash of it is kept. */
+            url?: string;
+        };
+        ProofPart: {
+            name: string;
+            shows: string;
+        };
+        ProofPicture: {
+            caption: string;
+            png: string;
+        };
+        ProofPreview: {
+            digest: string;
+            /** @description The page as a whole document, which needs no other file. */
+            html: string;
+            /** @description All that can be chosen for this kind. */
+            parts: components["schemas"]["ProofPart"][] | null;
+            snapshot: components["schemas"]["Snapshot"];
+        };
+        ProofRequest: {
+            /** @description That of a preview. Nothing is shared if the page would now show anything else. */
+            digest?: string;
+            /** @description Such as 12h or 30d, and at most 365d. The default is 14d. */
+            expires_in?: string;
+            /** @enum {string} */
+            kind: "run" | "requirement" | "coverage";
+            /** @description Words for the reader. */
+            note?: string;
+            /** @description The page asks for no acceptance. */
+            read_only?: boolean;
+            /** @description The optional parts to show. The default is none of them. */
+            show?: string[] | null;
+            /** @description A run's id or a requirement's key. The coverage has none. */
+            subject?: string;
+            /** @description In place of the usual one. */
+            title?: string;
+        };
+        ProofSection: {
+            code?: string;
+            facts?: components["schemas"]["ProofFact"][] | null;
+            items?: string[] | null;
+            pictures?: components["schemas"]["ProofPicture"][] | null;
+            tables?: components["schemas"]["ProofTable"][] | null;
+            text?: string;
+            title: string;
+            verdict?: components["schemas"]["ProofValue"];
+        };
+        ProofTable: {
+            caption?: string;
+            columns: string[] | null;
+            rows: (components["schemas"]["ProofValue"][] | null)[] | null;
+        };
+        ProofValue: {
+            text: string;
+            /** @enum {string} */
+            tone?: "good" | "bad" | "wary" | "neutral" | "code" | "key";
+        };
+        PullOrder: {
+            /**
+             * @description Its key. With a version, as in AUT-4@2, that must be the one in force.
+             * @example AUT-4
+             */
+            automation: string;
+        };
+        PushEntry: {
+            /** Format: date-time */
+            at: string;
+            /**
+             * Format: int64
+             * @description Which try of that run it is, from 1.
+             */
+            attempt?: number;
+            branch?: string;
+            /** @description The member whose token sent it. */
+            by: string;
+            commit?: string;
+            /** @description Its tests by their outcome, listed or not. */
+            counts: {
+                [key: string]: number;
+            };
+            /** @description Its run is the one of its suite that coverage goes by. */
+            current: boolean;
+            /** @description Those that belong to no test. */
+            errors?: string[] | null;
+            formats: ("playwright-json" | "playwright-junit" | "junit")[] | null;
+            /** @description What keeps its run from being whole. */
+            gaps?: string[] | null;
+            id: string;
+            /** @description The run's page in CI. */
+            link?: string;
+            /** @description The branch whose runs come before any other's. The default is main, master or trunk. */
+            main_branch?: string;
+            /** @description CI's id of the run. Pushes with the same suite, run, commit and branch add up. */
+            run?: string;
+            shards?: components["schemas"]["EvidenceShard"][] | null;
+            /**
+             * Format: date-time
+             * @description When the tests began. It orders the runs.
+             */
+            started: string;
+            /** @description The tests that run together. A suite's newest run replaces its earlier ones. */
+            suite?: string;
+            /**
+             * Format: int64
+             * @description How many versions in force they named when it came.
+             */
+            tied: number;
+            /** @description The report has no time, so started is when its file was written. */
+            undated?: boolean;
+            /**
+             * Format: int64
+             * @description How many of them it had no room to list.
+             */
+            unlisted?: number;
+            /**
+             * Format: int64
+             * @description How many of their markers prove nothing.
+             */
+            untied?: number;
+            /** @description Why it is not. */
+            why?: string;
+        };
+        PushPage: {
+            /** @description Absent on the last page. */
+            next_before?: string;
+            pushes: components["schemas"]["PushEntry"][] | null;
+        };
+        Pushed: {
+            /** Format: date-time */
+            at: string;
+            /**
+             * Format: int64
+             * @description Which try of that run it is, from 1.
+             */
+            attempt?: number;
+            branch?: string;
+            /** @description The member whose token sent it. */
+            by: string;
+            commit?: string;
+            /** @description Its tests by their outcome, listed or not. */
+            counts: {
+                [key: string]: number;
+            };
+            /** @description Its run is the one of its suite that coverage goes by. */
+            current: boolean;
+            /** @description Those that belong to no test. */
+            errors?: string[] | null;
+            formats: ("playwright-json" | "playwright-junit" | "junit")[] | null;
+            /** @description What keeps its run from being whole. */
+            gaps?: string[] | null;
+            id: string;
+            left_out?: components["schemas"]["EvidenceLeftOut"];
+            /** @description The run's page in CI. */
+            link?: string;
+            /** @description The branch whose runs come before any other's. The default is main, master or trunk. */
+            main_branch?: string;
+            problems?: components["schemas"]["EvidenceMarkerProblem"][] | null;
+            /** @description It had been pushed before, and this is that push. */
+            repeated?: boolean;
+            /** @description CI's id of the run. Pushes with the same suite, run, commit and branch add up. */
+            run?: string;
+            shards?: components["schemas"]["EvidenceShard"][] | null;
+            /**
+             * Format: date-time
+             * @description When the tests began. It orders the runs.
+             */
+            started: string;
+            /** @description The tests that run together. A suite's newest run replaces its earlier ones. */
+            suite?: string;
+            /** @description The worst first. */
+            tests?: components["schemas"]["EvidenceTest"][] | null;
+            /**
+             * Format: int64
+             * @description How many versions in force they named when it came.
+             */
+            tied: number;
+            /** @description The report has no time, so started is when its file was written. */
+            undated?: boolean;
+            /**
+             * Format: int64
+             * @description How many of them it had no room to list.
+             */
+            unlisted?: number;
+            /**
+             * Format: int64
+             * @description How many of their markers prove nothing.
+             */
+            untied?: number;
+            /** @description Why it is not. */
+            why?: string;
+        };
         Question: {
             account?: string;
             /** @description The only answers that are taken. */
@@ -2975,6 +4851,12 @@ export interface components {
         QuestionAnswer: {
             answer: string;
         };
+        ReceiptImport: {
+            /** @description The test, byte for byte. */
+            code: string;
+            /** @description The text of the receipt's file. */
+            receipt: string;
+        };
         RecordIntent: {
             account?: string;
             goal?: string;
@@ -2987,6 +4869,13 @@ export interface components {
             code: string;
             /** @description Whether the account has a password, or the caller may store one. */
             sign_in_ok: boolean;
+        };
+        ReleasedWrite: {
+            /** Format: date-time */
+            at: string;
+            host?: string;
+            method?: string;
+            step: string;
         };
         Remedy: {
             answer: string;
@@ -3068,6 +4957,12 @@ export interface components {
         RollbackBody: {
             version?: string;
         };
+        Ruling: {
+            /** @description That of the draft which was read, or for retiring that of the version. Approving needs it. */
+            digest?: string;
+            /** @description Kept in the history. Sending back and retiring need one, as the reason. */
+            note?: string;
+        };
         Run: {
             account?: string;
             answer?: components["schemas"]["Answer"];
@@ -3102,6 +4997,11 @@ export interface components {
             withheld?: string[] | null;
             /** @description That of the run. Unless it is no, another call may make a second record. */
             wrote: string;
+        };
+        SaltedValue: {
+            /** @description 32 bytes, in hexadecimal. */
+            salt: string;
+            value: unknown;
         };
         Saving: {
             /** Format: int64 */
@@ -3305,6 +5205,61 @@ export interface components {
             toolbar: components["schemas"]["Toolbar"];
             url: string;
         };
+        SigningKey: {
+            /** Format: date-time */
+            created: string;
+            id: string;
+            pem: string;
+            /**
+             * Format: date-time
+             * @description Absent for the one that signs now.
+             */
+            retired?: string;
+        };
+        Snapshot: {
+            /** @enum {string} */
+            kind: "run" | "requirement" | "coverage";
+            /** @description The verdict in a sentence. */
+            meaning: string;
+            /** @description The sharer's own words. */
+            note?: string;
+            sections: components["schemas"]["ProofSection"][] | null;
+            shared_by?: string;
+            title: string;
+            verdict: components["schemas"]["ProofValue"];
+        };
+        Statement: {
+            account?: string;
+            /** @description The decision on a call that was held. */
+            approval?: components["schemas"]["Decided"];
+            artifacts?: components["schemas"]["DigestedFile"][] | null;
+            caller: string;
+            connector?: components["schemas"]["UsedConnector"];
+            /** Format: date-time */
+            ended: string;
+            failed_step?: string;
+            /** Format: date-time */
+            issued: string;
+            kind: string;
+            lane?: string;
+            org: string;
+            project: string;
+            run_id: string;
+            /** @description The salted digests of inputs, outputs and writes, where the run has them. */
+            salted?: {
+                [key: string]: string;
+            };
+            /** @description How a run that was unknown came to be known. */
+            settled?: components["schemas"]["Decided"];
+            /** Format: date-time */
+            started: string;
+            status: string;
+            /** @description The SHA-256 of the receipt that the run gave while it was unknown. */
+            supersedes?: string;
+            test?: components["schemas"]["UsedTest"];
+            writes?: components["schemas"]["ReleasedWrite"][] | null;
+            wrote: string;
+        };
         StepChange: {
             /** @description Absent for a step that was dropped, or that nothing was found for. */
             after?: components["schemas"]["StepState"];
@@ -3327,6 +5282,23 @@ export interface components {
         StepState: {
             target?: components["schemas"]["ConnectorTarget"];
             text: string;
+        };
+        Submission: {
+            /** @description With one, only that draft is submitted. */
+            digest?: string;
+        };
+        Suite: {
+            /** @description What keeps the run from being whole. */
+            gaps?: string[] | null;
+            name: string;
+            /** @description Those of that run. */
+            pushes: components["schemas"]["EvidencePush"][] | null;
+            retire: components["schemas"]["ChainPermission"];
+        };
+        SuiteRetirement: {
+            /** @description The reason, for the audit log. */
+            note: string;
+            suite: string;
         };
         Summary: {
             account: string;
@@ -3391,7 +5363,11 @@ export interface components {
         };
         Taught: {
             active: boolean;
+            /** @description What a model made of a requirement, a case or a failure. */
+            analysis?: components["schemas"]["Analysis"];
             approval_id?: string;
+            /** @description How a model came to that test. */
+            authoring?: components["schemas"]["Authoring"];
             /** @description The ways to settle what is unclear in a batch's file. */
             choices?: components["schemas"]["Remedy"][] | null;
             confirmation?: string;
@@ -3433,10 +5409,115 @@ export interface components {
             /** @description How a run that was unknown came to be known. */
             settled?: components["schemas"]["Settlement"];
             status: string;
+            /** @description What the run of a Playwright test showed. */
+            test?: components["schemas"]["TestTrial"];
             /** @description Absent where no model was asked. */
             usage?: components["schemas"]["Usage"];
             version?: string;
             wrote: string;
+        };
+        TestCheck: {
+            /** @description The same file before a repair. Whatever proves less than it did is then a finding too. */
+            before?: string;
+            /** @description The test file, in TypeScript or JavaScript. */
+            code: string;
+            /** @description The application under test, each a host or host:port. With none, it is the first that the test opens. */
+            hosts?: string[] | null;
+        };
+        TestFinding: {
+            /**
+             * Format: int64
+             * @description The line in the file, from 1.
+             */
+            line: number;
+            message: string;
+            rule: string;
+        };
+        TestResult: {
+            /**
+             * Format: int64
+             * @description How many held.
+             */
+            assertions: number;
+            /** Format: int64 */
+            duration_ms: number;
+            error?: string;
+            /**
+             * Format: int64
+             * @description That of the failure, or else the test's first.
+             */
+            line?: number;
+            /** @enum {string} */
+            outcome: "passed" | "failed" | "skipped" | "stopped";
+            /** @description The address of the page at the failure. */
+            page?: string;
+            /** @description The name of the run's artifact with the page's picture at the failure. */
+            screenshot?: string;
+            /** @description The page's accessibility tree at the failure. */
+            snapshot?: string;
+            /** @description The step that failed, after the named steps that it is in. */
+            step?: string;
+            /** @description With the titles of its groups before it. */
+            title: string;
+        };
+        TestRun: {
+            /** @description Whose secrets the test may read. The default is the one whose hosts match. */
+            account?: string;
+            /** @description The test file, in TypeScript or JavaScript. */
+            code: string;
+            /** @description Other hosts of the application. */
+            hosts?: string[] | null;
+            /**
+             * Format: int64
+             * @description How many writes may leave. One more is not sent, and fails the run.
+             */
+            max_writes?: number;
+            /** @description The application under test. It is BASE_URL, and Playwright's baseURL. */
+            url: string;
+        };
+        TestRunner: {
+            /** @description The kernel gives a test's processes no network of their own. */
+            isolated: boolean;
+            /**
+             * Format: int64
+             * @description The most that a run may be allowed.
+             */
+            max_writes: number;
+            /** @description Why no model can write a test or review a requirement. */
+            no_model?: string;
+            node?: string;
+            playwright: string;
+            ready: boolean;
+            /** @description Why this token cannot run one now, and what to do. */
+            reason?: string;
+            /** @description The browser is remote, and has no WebSockets and no downloads. */
+            remote: boolean;
+        };
+        TestTrial: {
+            browser?: string;
+            /** @description What went wrong outside any test, as in loading the file. */
+            errors?: components["schemas"]["Problem"][] | null;
+            /** @description The kernel gave the test's processes no network of their own. */
+            isolated?: boolean;
+            /** @description What the pages tried, and were not let do. */
+            notes?: string[] | null;
+            /** @description The beginning of what the tests printed. */
+            output?: string;
+            /** @description At least one test ran, and each passed at its first try. */
+            passed: boolean;
+            /** @description The runner's version. */
+            playwright?: string;
+            /** @description The digest of the exact code that ran, in hexadecimal. */
+            sha256: string;
+            /** @description Each test of the file, in order. */
+            tests?: components["schemas"]["TestResult"][] | null;
+            /** @description The application under test. */
+            url: string;
+            /**
+             * Format: int64
+             * @description How many writes left for the site.
+             */
+            writes: number;
         };
         Testimony: {
             /** @description How that was found out. It is needed where the connector makes several writes. */
@@ -3446,6 +5527,18 @@ export interface components {
              * @enum {string}
              */
             verdict: "landed" | "not-landed";
+        };
+        TicketDraft: {
+            /** @description False where it already says the same, or has a draft, which is left as it is. */
+            drafted: boolean;
+            requirement: components["schemas"]["ChainSummary"];
+        };
+        TicketOrder: {
+            /**
+             * @description The issue's number or address.
+             * @example 12
+             */
+            ticket: string;
         };
         Timeline: {
             /**
@@ -3620,6 +5713,24 @@ export interface components {
              */
             turns: number;
         };
+        UsedConnector: {
+            id: string;
+            /** @description Of its document in canonical JSON. */
+            sha256?: string;
+            /**
+             * @description Whether the run played this version, produced it, or played changes to it.
+             * @enum {string}
+             */
+            use?: "ran" | "made" | "tried-changes";
+            version?: string;
+        };
+        UsedTest: {
+            passed: boolean;
+            sha256: string;
+            url: string;
+            /** Format: int64 */
+            writes: number;
+        };
         Verdict: {
             class: string;
             method: string;
@@ -3637,10 +5748,66 @@ export interface components {
             run_id?: string;
             version: string;
         };
+        VisitorRequest: {
+            /** @description What to test, in a sentence. */
+            goal: string;
+            /** @description Up to 5 other public hosts that its pages need. The site's own name with and without www. is always allowed. */
+            hosts?: string[] | null;
+            /** @description A page of a public site. */
+            url: string;
+        };
+        VisitorSettings: {
+            /**
+             * Format: int64
+             * @description For all visitors together: 200.
+             */
+            all_per_day?: number;
+            /**
+             * Format: int64
+             * @description For all visitors together: 10.
+             */
+            all_per_minute?: number;
+            /**
+             * Format: int64
+             * @description Among all servers: 1, and at most 4.
+             */
+            at_once?: number;
+            /**
+             * Format: int64
+             * @description How long a visitor's run is kept: 168, and at most 720.
+             */
+            keep_hours?: number;
+            open: boolean;
+            /**
+             * Format: int64
+             * @description For each visitor: 10.
+             */
+            per_day?: number;
+            /**
+             * Format: int64
+             * @description For each visitor: 2.
+             */
+            per_minute?: number;
+            /** @description The addresses or ranges of the proxies whose X-Forwarded-For is believed. By default none is. */
+            proxies?: string[] | null;
+        };
+        VisitorTest: {
+            answer?: components["schemas"]["Answer"];
+            /** @description The exact code that last ran. */
+            code?: string;
+            /** Format: date-time */
+            expires: string;
+            /** @description The only way to the run. Whoever has it can read the result. */
+            handle: string;
+            /** @description running, until it has an answer. */
+            status: string;
+        };
         Waiting: {
             approvals: components["schemas"]["Needs"];
             broken: components["schemas"]["Needs"];
             questions: components["schemas"]["Needs"];
+            /** @description Requirements, cases and automation that are submitted. */
+            reviews: components["schemas"]["Needs"];
             sign_ins: components["schemas"]["Needs"];
             unknown: components["schemas"]["Needs"];
         };
@@ -3660,10 +5827,76 @@ export interface components {
             /** @description Signs its messages. It is shown only when it is made. */
             secret?: string;
         };
+        Welcome: {
+            /**
+             * Format: int64
+             * @description How long a result is kept.
+             */
+            keep_hours?: number;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            max_goal?: number;
+            open: boolean;
+            /**
+             * Format: int64
+             * @description How many tests each visitor may ask for.
+             */
+            per_day?: number;
+            /** @description Why this visitor cannot begin now. Absent where they can. */
+            reason?: string;
+            /**
+             * Format: int64
+             * @description Seconds.
+             */
+            retry_after?: number;
+        };
         Write: {
             fate: string;
             fields?: components["schemas"]["RequestField"][] | null;
             method: string;
+            url: string;
+        };
+        WriteTestRequest: {
+            /** @description The default is the one whose hosts match. */
+            account?: string;
+            /** @description What to test: a sentence, or a test case with its steps and expected results. */
+            goal: string;
+            /** @description Other hosts of the application. */
+            hosts?: string[] | null;
+            /** @description Added to what the model is told. */
+            instructions?: string;
+            /** @description What the test's title ends with, such as [cw:TC-12@1]. */
+            marker?: string;
+            /**
+             * Format: int64
+             * @description Without the waits for a person: 1,800.
+             */
+            max_seconds?: number;
+            /**
+             * Format: int64
+             * @description The model's turns: 40.
+             */
+            max_steps?: number;
+            /**
+             * Format: int64
+             * @description In and out, over all turns: 1,000,000.
+             */
+            max_tokens?: number;
+            /**
+             * Format: int64
+             * @description How often the test may be run: 4, and at most 20.
+             */
+            max_tries?: number;
+            /**
+             * Format: int64
+             * @description How many writes all tries together may make: 0.
+             */
+            max_writes?: number;
+            /** @description Such as anthropic/NAME, or several with commas. The default is the server's. */
+            model?: string;
+            /** @description The page where the test starts. It is Playwright's baseURL. */
             url: string;
         };
     };
@@ -4498,6 +6731,638 @@ export interface operations {
             };
         };
     };
+    "list-items": {
+        parameters: {
+            query?: {
+                kind?: "requirement" | "case" | "automation";
+                /** @description The default is all but the retired and the discarded. */
+                status?: "draft" | "submitted" | "sent_back" | "approved" | "out_of_date" | "retired" | "discarded";
+                /** @description A key, which also finds what hangs on it, or words of the title or the text. */
+                q?: string;
+                /** @description The next_offset of the previous page. */
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainPage"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    propose: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChainProposal"] | components["schemas"]["ChainProposal"][];
+                "application/yaml": components["schemas"]["ChainProposal"] | components["schemas"]["ChainProposal"][];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSummary"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-item": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "approve-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Ruling"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSummary"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "automate-case": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AutomateRequest"];
+            };
+        };
+        responses: {
+            /** @description The events and then the answer, where a stream was asked for. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description It has begun: follow `run_id`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "draft-cases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AnalysisRequest"];
+            };
+        };
+        responses: {
+            /** @description `ok`: Done, and the site confirmed it. `rehearsed`: The write was checked and not sent. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description `held`: A person must decide. `queued`: The caller asked not to wait. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `invalid`: The request or its inputs do not fit. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `blocked`: A rule or the host fence said no. `denied`: A person said no, or the run was cancelled before its write. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `unknown`: A write left and its result is not known. Check the site before calling again. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `refused`: The site said no, or offers no such option or row. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `signin`: The account cannot sign in without a person. */
+            424: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `busy`: Try again after the time in Retry-After. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `drift`: The site changed. */
+            502: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `unavailable`: The site or the browser is down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "discard-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Ruling"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSummary"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "retire-item": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Ruling"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSummary"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "review-requirement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AnalysisRequest"];
+            };
+        };
+        responses: {
+            /** @description `ok`: Done, and the site confirmed it. `rehearsed`: The write was checked and not sent. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description `held`: A person must decide. `queued`: The caller asked not to wait. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `invalid`: The request or its inputs do not fit. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `blocked`: A rule or the host fence said no. `denied`: A person said no, or the run was cancelled before its write. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `unknown`: A write left and its result is not known. Check the site before calling again. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `refused`: The site said no, or offers no such option or row. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `signin`: The account cannot sign in without a person. */
+            424: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `busy`: Try again after the time in Retry-After. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `drift`: The site changed. */
+            502: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `unavailable`: The site or the browser is down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "run-automation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AutomationRun"];
+            };
+        };
+        responses: {
+            /** @description The events and then the answer, where a stream was asked for. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description It has begun: follow `run_id`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "send-draft-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Ruling"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSummary"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "submit-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Submission"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSummary"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-item-version": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainVersion"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     "list-connectors": {
         parameters: {
             query?: {
@@ -4819,6 +7684,76 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Edited"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "export-connector": {
+        parameters: {
+            query?: {
+                as?: "playwright-test" | "playwright-js" | "playwright-python";
+                /** @description Of a connector. The default is the active one. */
+                version?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportFile"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "export-connector-with-inputs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportFile"];
                 };
             };
             /** @description A failure. */
@@ -5230,6 +8165,42 @@ export interface operations {
             };
         };
     };
+    "get-coverage": {
+        parameters: {
+            query?: {
+                state?: "failed" | "out_of_date" | "flaky" | "incomplete" | "not_approved" | "no_case" | "no_automation" | "never_run" | "skipped" | "passed";
+                /** @description A key, which also finds what hangs on it, or words of the title or the text. */
+                q?: string;
+                /** @description The next_offset of the previous page. */
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainCoverage"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     "get-demo": {
         parameters: {
             query?: never;
@@ -5408,6 +8379,104 @@ export interface operations {
             };
         };
     };
+    "list-pushes": {
+        parameters: {
+            query?: {
+                suite?: string;
+                /** @description The next_before of the previous page. */
+                before?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PushPage"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "push-evidence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EvidenceSummary"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pushed"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pushed"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     explore: {
         parameters: {
             query?: never;
@@ -5437,6 +8506,384 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "list-failures": {
+        parameters: {
+            query?: {
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainFailing"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubStatus"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "finish-github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GitHubReply"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubStatus"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "disconnect-github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubStatus"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "github-callback": {
+        parameters: {
+            query?: {
+                code?: string;
+                state?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What to give the command that waits. */
+            200: {
+                headers: {
+                    "Content-Type"?: string;
+                    Location?: string;
+                    "Referrer-Policy"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": unknown;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "check-github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubStatus"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "draft-from-ticket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TicketOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TicketDraft"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "renew-github-notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationPulls"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "list-github-pulls": {
+        parameters: {
+            query?: {
+                /** @description Only those of this key, such as AUT-4. */
+                automation?: string;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationPulls"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "open-github-pull": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PullOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomationPull"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "begin-github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GitHubConnect"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubInvitation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "github-webhook": {
+        parameters: {
+            query?: never;
+            header?: {
+                "X-Hub-Signature-256"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubHearing"];
                 };
             };
             /** @description A failure. */
@@ -5510,6 +8957,103 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Imported"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "list-imported-receipts": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the previous page. */
+                before?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedReceipt"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "import-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReceiptImport"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedReceipt"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-imported-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedReceipt"];
                 };
             };
             /** @description A failure. */
@@ -6048,6 +9592,201 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Profile"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "list-proofs": {
+        parameters: {
+            query?: {
+                /** @description A run's id or a requirement's key. */
+                subject?: string;
+                limit?: number;
+                /** @description The id of the last item of the previous page. */
+                before?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofLink"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "share-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProofRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofLink"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "preview-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProofRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofPreview"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofLink"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "revoke-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofLink"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-proof-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A DSSE envelope. Keep it as it is. */
+            200: {
+                headers: {
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
                 };
             };
             /** @description A failure. */
@@ -6858,6 +10597,41 @@ export interface operations {
             };
         };
     };
+    "disclose-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DisclosureRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Disclosure"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     "download-run": {
         parameters: {
             query?: never;
@@ -6909,6 +10683,193 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["Event"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "explain-failure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AnalysisRequest"];
+            };
+        };
+        responses: {
+            /** @description `ok`: Done, and the site confirmed it. `rehearsed`: The write was checked and not sent. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description `held`: A person must decide. `queued`: The caller asked not to wait. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `invalid`: The request or its inputs do not fit. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `blocked`: A rule or the host fence said no. `denied`: A person said no, or the run was cancelled before its write. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `unknown`: A write left and its result is not known. Check the site before calling again. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `refused`: The site said no, or offers no such option or row. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `signin`: The account cannot sign in without a person. */
+            424: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `busy`: Try again after the time in Retry-After. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `drift`: The site changed. */
+            502: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description `unavailable`: The site or the browser is down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "export-run": {
+        parameters: {
+            query?: {
+                as?: "playwright-test" | "playwright-js" | "playwright-python";
+                /** @description Of a connector. The default is the active one. */
+                version?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportFile"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "export-run-with-inputs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportFile"];
                 };
             };
             /** @description A failure. */
@@ -7042,6 +11003,38 @@ export interface operations {
             };
         };
     };
+    "get-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A DSSE envelope, whose payload is a Statement. Keep it as it is. */
+            200: {
+                headers: {
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     "watch-run": {
         parameters: {
             query?: never;
@@ -7099,6 +11092,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-statement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Statement"];
                 };
             };
             /** @description A failure. */
@@ -7464,6 +11488,94 @@ export interface operations {
             };
         };
     };
+    "list-signing-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SigningKey"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "export-signing-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description PEM, the newest key first. */
+            200: {
+                headers: {
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-pem-file": unknown;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "rotate-signing-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SigningKey"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     "cancel-stream": {
         parameters: {
             query?: never;
@@ -7474,6 +11586,66 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "list-suites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suite"][] | null;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "retire-suite": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuiteRetirement"];
+            };
+        };
         responses: {
             /** @description No Content */
             204: {
@@ -7850,6 +12022,152 @@ export interface operations {
             };
         };
     };
+    "check-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestCheck"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckedTest"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "run-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestRun"];
+            };
+        };
+        responses: {
+            /** @description The events and then the answer, where a stream was asked for. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description It has begun: follow `run_id`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-test-runner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestRunner"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "write-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WriteTestRequest"];
+            };
+        };
+        responses: {
+            /** @description The events and then the answer, where a stream was asked for. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description It has begun: follow `run_id`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     "list-tokens": {
         parameters: {
             query?: never;
@@ -7993,6 +12311,255 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ToolAnswer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-welcome": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Welcome"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "write-visitor-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VisitorRequest"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitorTest"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-visitor-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                handle: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitorTest"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "cancel-visitor-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                handle: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "follow-visitor-test": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Last-Event-ID"?: number;
+            };
+            path: {
+                handle: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events, until the run ends. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["Event"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-visitor-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                handle: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A DSSE envelope. */
+            200: {
+                headers: {
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "get-visitors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitorSettings"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "put-visitors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VisitorSettings"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitorSettings"];
                 };
             };
             /** @description A failure. */
@@ -8403,6 +12970,99 @@ export interface operations {
                 };
                 content: {
                     "application/json": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "open-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is 404 for a link that has ended, and 429 past 60 requests a minute. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html; charset=utf-8": unknown;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "accept-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is 404 for a link that has ended, and 429 past 60 requests a minute. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html; charset=utf-8": unknown;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    "keep-proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is 404 for a link that has ended, and 429 past 60 requests a minute. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description A failure. */
