@@ -11,6 +11,8 @@ export async function* messages(response: Response): AsyncGenerator<{ name?: str
 }
 
 interface Following {
+  /** The route that has the run. A visitor's has its own. */
+  under?: string;
   after?: number;
   signal?: AbortSignal;
   onEvent: (event: RunEvent) => void;
@@ -18,11 +20,11 @@ interface Following {
 }
 
 /** Tells of each event of a run once, in order, until the run ends. A lost connection is resumed after the last event. */
-export async function follow(runId: string, { after = 0, signal, onEvent, onConnection }: Following): Promise<void> {
+export async function follow(runId: string, { under = '/api/runs', after = 0, signal, onEvent, onConnection }: Following): Promise<void> {
   for (let misses = 0; !signal?.aborted; misses++) {
     try {
       const headers = { 'Last-Event-ID': String(after) };
-      const response = await send(new Request(`/api/runs/${encodeURIComponent(runId)}/events`, { headers, signal }));
+      const response = await send(new Request(`${under}/${encodeURIComponent(runId)}/events`, { headers, signal }));
       if (response.status >= 400 && response.status < 500) {
         const body: unknown = await response.json();
         throw new ApiError((isAnswer(body) && body.message) || `The server answered ${response.status}.`, response.status);
@@ -52,7 +54,7 @@ export interface RunEvents {
 }
 
 /** Follows a run from its first event. A held run ends and goes on later: change `again` to follow it anew. */
-export function useRunEvents(runId: string | undefined, again?: unknown): RunEvents {
+export function useRunEvents(runId: string | undefined, again?: unknown, under?: string): RunEvents {
   const [seen, setSeen] = useState<RunEvents & { runId?: string }>({ events: [], state: 'connecting' });
   useEffect(() => {
     if (!runId) return undefined;
@@ -62,6 +64,7 @@ export function useRunEvents(runId: string | undefined, again?: unknown): RunEve
       if (!stop.signal.aborted) setSeen({ runId, events: [...events], state, error });
     };
     follow(runId, {
+      under,
       signal: stop.signal,
       onEvent: (event) => {
         events.push(event);
@@ -76,6 +79,6 @@ export function useRunEvents(runId: string | undefined, again?: unknown): RunEve
       (error: Error) => show('failed', error),
     );
     return () => stop.abort();
-  }, [runId, again]);
+  }, [runId, again, under]);
   return seen.runId === runId ? seen : { events: [], state: 'connecting' };
 }

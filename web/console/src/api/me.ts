@@ -17,3 +17,9 @@ export function useMay(): (action: Action) => boolean {
   const { actions } = useMe();
   return (action) => actions?.includes(action) ?? false;
 }
+
+/** The same for what concerns the whole project, which a token for only some connectors or accounts may not do. */
+export function useMayAll(): (action: Action) => boolean {
+  const [may, me] = [useMay(), useMe()];
+  return (action) => may(action) && !me.connectors && !me.accounts;
+}

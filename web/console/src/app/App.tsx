@@ -27,7 +27,7 @@ export function App(): ReactNode {
       </MeContext>
     );
   }
-  if (path === '/docs' && !me.isPending) return <PublicShell><View /></PublicShell>;
+  if (/^\/(docs$|try(\/|$))/.test(path) && !me.isPending) return <PublicShell><View /></PublicShell>;
   if (me.data === null) return <SignIn />;
   return <main className="mx-auto max-w-lg p-6">{me.error ? <Failure title="The console cannot start" error={me.error} retry={me.refetch} /> : <Loading />}</main>;
 }

@@ -1,14 +1,15 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { BookOpen, House, ListOrdered, LogOut, Menu, MousePointerClick, Plug, Radio, Settings, ShieldCheck, Wrench, X, type LucideIcon } from 'lucide-react';
+import { BadgeCheck, BookOpen, ClipboardList, FlaskConical, House, ListChecks, ListOrdered, LogOut, Menu, MousePointerClick, Plug, Radio, Settings, ShieldCheck, Wrench, X, type LucideIcon } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { api, must } from '../api/client';
-import { useMay, useMe, type Action } from '../api/me';
+import { useMay, useMayAll, useMe, type Action } from '../api/me';
 import { Button, ButtonLink, Failure, words } from '../ui';
 import mark from './mark.svg';
 import { ThemeButton } from './Theme';
 
-const places: { href: string; label: string; icon: LucideIcon; needs?: Action; apart?: boolean }[] = [
+/** `whole` is for what a token for only some connectors or accounts may not use. */
+const places: { href: string; label: string; icon: LucideIcon; needs?: Action; whole?: boolean; apart?: boolean }[] = [
   { href: '/', label: 'Home', icon: House },
   { href: '/connectors', label: 'Connectors', icon: Plug },
   { href: '/runs', label: 'Runs', icon: ListOrdered },
@@ -16,9 +17,17 @@ const places: { href: string; label: string; icon: LucideIcon; needs?: Action; a
   { href: '/drift', label: 'Drift', icon: Wrench },
   { href: '/teach', label: 'Teach', icon: MousePointerClick, needs: 'teach', apart: true },
   { href: '/live', label: 'Live', icon: Radio, needs: 'teach' },
+  { href: '/requirements', label: 'Requirements', icon: ClipboardList, needs: 'view', whole: true, apart: true },
+  { href: '/tests', label: 'Tests', icon: FlaskConical, needs: 'teach' },
+  { href: '/coverage', label: 'Coverage', icon: ListChecks, needs: 'view', whole: true },
+  { href: '/proofs', label: 'Proof links', icon: BadgeCheck, needs: 'approve', whole: true },
   { href: '/settings', label: 'Settings', icon: Settings, apart: true },
   { href: '/docs', label: 'API reference', icon: BookOpen },
 ];
+
+/** The pages that have no place of their own, and those whose second part is a tab. */
+const within: Record<string, string> = { batches: 'connectors', evidence: 'coverage', github: 'settings' };
+const tabbed = ['settings', 'tests', 'coverage'];
 
 const mostCounted = 99;
 const content = 'mx-auto w-full max-w-7xl min-w-0 px-4 py-5 sm:px-8 sm:py-8';
@@ -36,9 +45,9 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const [open, setOpen] = useState(false);
   const main = useRef<HTMLElement>(null);
-  const section = path.split('/')[1];
+  const section = path.split('/')[1] ?? '';
   // A tab within a page keeps the focus. Another page takes it, so that a screen reader starts there.
-  const view = path.split('/').slice(0, section === 'settings' ? 2 : 3).join('/');
+  const view = path.split('/').slice(0, tabbed.includes(section) ? 2 : 3).join('/');
   const shown = useRef(view);
   useEffect(() => {
     if (shown.current === view) return;
@@ -50,13 +59,13 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="lg:flex">
       <a href="#content" className="link sr-only z-50 bg-card focus:not-sr-only focus:fixed focus:p-3">Skip to the content</a>
-      <header className="sticky top-0 z-20 flex shrink-0 flex-col border-b bg-paper px-3 max-lg:max-h-dvh max-lg:overflow-y-auto lg:h-dvh lg:w-56 lg:border-r lg:border-b-0">
+      <header className="sticky top-0 z-20 flex shrink-0 flex-col overflow-y-auto border-b bg-paper px-3 max-lg:max-h-dvh lg:h-dvh lg:w-56 lg:border-r lg:border-b-0">
         <div className="flex items-center justify-between py-1.5 pl-1 lg:px-2 lg:py-6">
           <Brand />
           <Button tone="quiet" className="lg:hidden" icon={open ? X : Menu} aria-expanded={open} onClick={() => setOpen(!open)}>Menu</Button>
         </div>
         <div className={`flex-1 flex-col justify-between gap-4 pb-3 lg:flex ${open ? 'flex' : 'hidden'}`}>
-          <Places current={`/${section === 'batches' ? 'connectors' : section}`} onGo={() => setOpen(false)} />
+          <Places current={`/${within[section] ?? section}`} onGo={() => setOpen(false)} />
           <Who />
         </div>
       </header>
@@ -66,7 +75,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
 }
 
 function Places({ current, onGo }: { current: string; onGo: () => void }): ReactNode {
-  const may = useMay();
+  const [may, mayAll] = [useMay(), useMayAll()];
   const waiting = useQuery({
     queryKey: ['approvals', 'waiting'],
     queryFn: async () => (await must(api.GET('/api/approvals', { params: { query: { limit: mostCounted + 1 } } }))).length,
@@ -75,7 +84,7 @@ function Places({ current, onGo }: { current: string; onGo: () => void }): React
   }).data;
   return (
     <nav aria-label="Main" className="flex flex-col gap-0.5">
-      {places.filter(({ needs }) => !needs || may(needs)).map(({ href, label, icon: Icon, apart }) => (
+      {places.filter(({ needs, whole }) => !needs || (whole ? mayAll : may)(needs)).map(({ href, label, icon: Icon, apart }) => (
         <Link
           key={href}
           href={href}

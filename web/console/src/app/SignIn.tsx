@@ -1,4 +1,4 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { useEffect, type ReactNode } from 'react';
 import { api, must, queries, type Schemas } from '../api/client';
 import { Button, Card, Failure, Form, Loading, TextField } from '../ui';
@@ -30,6 +30,7 @@ export function SignIn({ code, onDone }: { code?: string; onDone?: () => void })
   useEffect(() => {
     if (code) mutate({ code });
   }, [code, mutate]);
+  const welcome = useQuery({ queryKey: ['try'], enabled: !code, queryFn: () => must(api.GET('/api/try')) });
 
   return (
     <main className="mx-auto flex min-h-dvh max-w-sm flex-col justify-center gap-6 p-5 pb-24">
@@ -49,6 +50,7 @@ export function SignIn({ code, onDone }: { code?: string; onDone?: () => void })
       </Card>
       <p className="text-soft">
         If you run this server, open the link that it printed when it started. The <a className="link" href="/docs">API reference</a> needs no sign-in.
+        {welcome.data?.open && <> Nor does <a className="link" href="/try">having a test written</a>.</>}
       </p>
     </main>
   );

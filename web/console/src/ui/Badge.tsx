@@ -37,6 +37,10 @@ export const statuses: Record<string, { label: string; tone: Tone }> = {
   unavailable: { label: 'Unavailable', tone: 'bad' },
 };
 
-export function StatusBadge({ status }: { status: string }): ReactNode {
-  return <Badge tone={statuses[status]?.tone}>{statuses[status]?.label ?? status}</Badge>;
+/** A test is not done or refused: it passes or it does not. */
+export const testStatuses: Record<string, string> = { ok: 'Passed', refused: 'Did not pass' };
+
+/** `kind` is the run's. */
+export function StatusBadge({ status, kind }: { status: string; kind?: string }): ReactNode {
+  return <Badge tone={statuses[status]?.tone}>{(kind === 'test' && testStatuses[status]) || (statuses[status]?.label ?? status)}</Badge>;
 }

@@ -47,3 +47,18 @@ export function Prose({ children }: { children: string | undefined }): ReactNode
   const text = /^[a-z]+[ ,:]/.test(children) ? capital(children) : children;
   return <span className="whitespace-pre-line wrap-anywhere">{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</span>;
 }
+
+/** A link to another site. An address that somebody else gave may be no web address, and then stays text. */
+export function Outside({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
+  return /^https?:\/\/\S+$/i.test(href ?? '') ? <a className="link wrap-anywhere" href={href} target="_blank" rel="noreferrer">{children}</a> : children;
+}
+
+/** A list of texts, and nothing where there are none. */
+export function Bullets({ items }: { items: ReactNode[] | null | undefined }): ReactNode {
+  return !!items?.length && <ul className="list-disc pl-5 whitespace-pre-wrap wrap-anywhere">{items.map((item, index) => <li key={index}>{item}</li>)}</ul>;
+}
+
+/** Messages of the server's, as a list. */
+export function Reasons({ items }: { items: string[] | null | undefined }): ReactNode {
+  return items?.length === 1 ? <Prose>{items[0]}</Prose> : <Bullets items={items?.map((item) => <Prose>{item}</Prose>)} />;
+}

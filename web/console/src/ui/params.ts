@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'react';
 import { useSearchParams } from 'wouter';
 
 /** Keeps a filter or a choice in the address. Empty text leaves it out. */
@@ -10,4 +11,14 @@ export function useParam(name: string): [string, (value: string) => void] {
     setParams(next, { replace: true });
   };
   return [params.get(name) ?? '', set];
+}
+
+/** The text once its typing has paused, so that not every key asks the server. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), 250);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
 }

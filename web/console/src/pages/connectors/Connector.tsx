@@ -7,6 +7,7 @@ import { Batches } from '../batches/Batches';
 import { Activate } from './Changes';
 import { useOutline, type Outline } from './data';
 import { Edit } from './Edit';
+import { ExportTab } from './Export';
 import { HealthBadge, useCanary } from './Health';
 import { Overview } from './Overview';
 import { Schedules } from './Schedules';
@@ -29,6 +30,7 @@ export function Connector({ id, tab }: { id: string; tab: string }): ReactNode {
     active && { id: 'batches', label: 'Batches', View: Batches },
     active && { id: 'schedules', label: 'Schedules', View: Schedules },
     !c?.draft && { id: 'versions', label: 'Versions', View: Versions },
+    !c?.draft && { id: 'export', label: 'Export', View: ExportTab },
   ].filter((entry) => !!entry);
   const View = tabs.find((entry) => entry.id === tab)?.View;
   const href = (name: string): string => `/connectors/${id}${name === 'overview' ? '' : `/${name}`}${active || !version ? '' : `?version=${version}`}`;

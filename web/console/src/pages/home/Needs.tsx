@@ -1,4 +1,4 @@
-import { ChevronRight, CircleHelp, KeyRound, MessageCircleQuestion, ShieldCheck, Unplug, type LucideIcon } from 'lucide-react';
+import { ChevronRight, CircleHelp, ClipboardCheck, KeyRound, MessageCircleQuestion, ShieldCheck, Unplug, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Schemas } from '../../api/client';
@@ -59,6 +59,14 @@ const kinds: Record<keyof Waiting, Kind> = {
     href: () => '/settings/accounts',
     rest: ['/settings/accounts', 'more account'],
   },
+  reviews: {
+    icon: ClipboardCheck,
+    tone: 'info',
+    title: ({ id }) => `${id} waits for review`,
+    detail: ({ caller, detail }) => `${detail}, drafted by ${caller}`,
+    href: ({ id }) => `/requirements/${id}`,
+    rest: ['/requirements?status=submitted', 'more draft'],
+  },
 };
 
 const names = Object.keys(kinds) as (keyof Waiting)[];
@@ -70,7 +78,7 @@ export function waiting(needs: Waiting): number {
 export function Needs({ needs }: { needs: Waiting }): ReactNode {
   const total = waiting(needs);
   if (total === 0) {
-    return <Notice tone="good" title="Nothing needs a person">Approvals, questions, unknown writes, broken connectors and failed sign-ins will show here.</Notice>;
+    return <Notice tone="good" title="Nothing needs a person">Approvals, reviews, questions, unknown writes, broken connectors and failed sign-ins will show here.</Notice>;
   }
   return (
     <Card flush title={<span className="flex items-center gap-2">Needs a person <Badge>{total.toLocaleString()}</Badge></span>}>

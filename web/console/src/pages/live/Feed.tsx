@@ -12,6 +12,7 @@ const deeds: Record<string, string> = {
   browser_select_option: 'Choose an option',
   browser_extract: 'Read a result',
   ask_person: 'Ask you',
+  run_test: 'Check and run the test',
 };
 
 interface Line { icon: LucideIcon; look: string; text: string; detail?: string }

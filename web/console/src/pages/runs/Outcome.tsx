@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client';
-import { AnswerView, ButtonLink, Card, Notice, Prose, RequestView, Time } from '../../ui';
+import { AnswerView, ButtonLink, Card, Notice, ReportView, Time } from '../../ui';
+import { AnalysisView } from '../tests/Analysis';
+import { TestOutcome } from '../tests/Outcome';
 import { kinds, type Run } from './kinds';
 import { Settle } from './Settle';
 
@@ -11,6 +13,8 @@ export function Outcome({ run, timeline }: { run: Run; timeline: Schemas['Timeli
     const doing = run.wrote === 'no' ? 'No write has left so far.' : 'A write has left for the site.';
     return <Notice tone="info" title={run.status === 'queued' ? 'This run waits for its turn' : 'This run is under way'}>{doing} This page follows it.</Notice>;
   }
+  if (run.kind === 'test') return <TestOutcome id={run.id} answer={answer} kept={run.artifacts ?? []} />;
+  if (run.kind === 'analysis') return <Card><AnalysisView answer={answer} /></Card>;
   const { settled, report } = answer;
   const actions = (run.status === 'unknown' && run.kind === 'call' && <Settle run={run} lookup={timeline?.lookup ?? false} />)
     || (run.status === 'drift' && <ButtonLink small href="/drift">Open Drift</ButtonLink>)
@@ -25,13 +29,7 @@ export function Outcome({ run, timeline }: { run: Run; timeline: Schemas['Timeli
           {settled.note ? <>: <q>{settled.note}</q></> : '.'}
         </p>
       )}
-      {report?.notes?.map((note, index) => <p key={index}><Prose>{note}</Prose></p>)}
-      {report?.writes?.map((write, index) => (
-        <div key={index}>
-          <p className="mb-1 text-soft">Write {index + 1}: {write.fate}</p>
-          <RequestView request={write} />
-        </div>
-      ))}
+      <ReportView report={report} />
     </Card>
   );
 }

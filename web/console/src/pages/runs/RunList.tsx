@@ -21,7 +21,7 @@ const columns: Column<Run>[] = [
       </Link>
     ),
   },
-  { header: 'Status', cell: (run) => <StatusBadge status={run.status} /> },
+  { header: 'Status', cell: (run) => <StatusBadge status={run.status} kind={run.kind} /> },
   { header: 'Kind', cell: kindOf },
   { header: 'Wrote', cell: (run) => run.answer && wrote[run.wrote] },
   { header: 'Caller', cell: (run) => run.caller },
@@ -34,7 +34,7 @@ function Brief({ run }: { run: Run }): ReactNode {
   return (
     <li>
       <Link href={`/runs/${run.id}`} className="block px-4 py-3 outline-offset-[-2px]!">
-        <span className="flex items-start justify-between gap-3"><span className="link min-w-0">{nameOf(run)}</span> <StatusBadge status={run.status} /></span>
+        <span className="flex items-start justify-between gap-3"><span className="link min-w-0">{nameOf(run)}</span> <StatusBadge status={run.status} kind={run.kind} /></span>
         <span className="text-[13px] text-soft">{kindOf(run)} by {run.caller}, <Time at={run.started} /></span>
       </Link>
     </li>
@@ -63,7 +63,7 @@ export function RunList(): ReactNode {
     <Empty icon={History} title="No runs yet" actions={<ButtonLink href="/connectors">Open Connectors</ButtonLink>}>Every call, lesson and repair will be listed here. Try a connector to make the first.</Empty>
   );
   return (
-    <Page title="Runs" lead="Every call, lesson and repair, the newest first." actions={runs.data?.length !== 0 && clear}>
+    <Page title="Runs" lead="Every call, lesson, repair and test, the newest first." actions={runs.data?.length !== 0 && clear}>
       <Filters />
       <Loaded query={runs} empty={<Card flush>{empty}</Card>}>
         {(rows) => (

@@ -5,10 +5,13 @@ import { api, must } from '../../api/client';
 import { useRunEvents } from '../../api/events';
 import { useMe } from '../../api/me';
 import { ButtonLink, Failure, Loaded, Notice, Page, Prose, StatusBadge, Time } from '../../ui';
+import { ExportRun } from '../connectors/Export';
+import { Share } from '../proofs/Share';
 import { About, Inputs } from './About';
 import { Cancel, RunAgain } from './Actions';
 import { connectorOf, isCall, kindOf, kinds, type Run } from './kinds';
 import { Outcome } from './Outcome';
+import { Receipt } from './Receipt';
 import { Steps } from './Steps';
 import { Transcript } from './Transcript';
 
@@ -37,17 +40,21 @@ function Shown({ run, stale }: { run: Run; stale: Error | null }): ReactNode {
   });
   const [tooLate, setTooLate] = useState('');
   const connector = connectorOf(run);
+  const ended = run.answer && run.status !== 'held' && run.status !== 'queued';
   return (
     <Page
       title={connector ? `${kindOf(run)} of ${connector}` : kindOf(run)}
       back={back}
-      badge={<StatusBadge status={run.status} />}
+      badge={<StatusBadge status={run.status} kind={run.kind} />}
       lead={<>By {run.caller}, <Time at={run.started} exact /></>}
       actions={
         <>
-          {steered && (!run.answer || run.caller === me.name) && <ButtonLink icon={MonitorPlay} tone={run.answer ? 'plain' : 'primary'} href={`/live/${id}`}>{run.answer ? 'Open in Live' : 'Watch live'}</ButtonLink>}
+          {steered && run.kind !== 'test' && (!run.answer || run.caller === me.name) && <ButtonLink icon={MonitorPlay} tone={run.answer ? 'plain' : 'primary'} href={`/live/${id}`}>{run.answer ? 'Open in Live' : 'Watch live'}</ButtonLink>}
           <Cancel run={run} onTooLate={setTooLate} />
           <RunAgain run={run} />
+          <ExportRun run={run} />
+          {ended && <Receipt id={id} />}
+          {ended && <Share kind="run" subject={id} />}
           <ButtonLink icon={Download} href={`/api/runs/${id}/download`} download>Download</ButtonLink>
         </>
       }
@@ -57,9 +64,9 @@ function Shown({ run, stale }: { run: Run; stale: Error | null }): ReactNode {
       {tooLate && <Notice tone="wary" title="The run was not cancelled in time"><Prose>{tooLate}</Prose></Notice>}
       <Outcome run={run} timeline={timeline.data} />
       {steered ? (
-        <Transcript events={events} screens={timeline.data?.screens ?? []} live={!run.answer} />
+        <Transcript events={events} screens={timeline.data?.screens ?? []} live={!run.answer} test={run.kind === 'test'} />
       ) : (
-        <Loaded query={timeline}>{(data) => <Steps run={run} timeline={data} />}</Loaded>
+        run.kind !== 'analysis' && <Loaded query={timeline}>{(data) => <Steps run={run} timeline={data} />}</Loaded>
       )}
       <div className={`grid items-start gap-5 ${isCall(run) && run.answer ? 'lg:grid-cols-2' : ''}`}>
         {isCall(run) && run.answer && <Inputs run={run} />}

@@ -1,7 +1,7 @@
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import type { RunEvent, Schemas } from '../../api/client';
-import { Button, Card, Loading, Prose, statuses, useParam } from '../../ui';
+import { Button, Card, Loading, Prose, statuses, testStatuses, useParam } from '../../ui';
 import { lineOf } from '../live/Feed';
 import { Picture } from './Picture';
 import { arrowKeys, keepInView } from './Steps';
@@ -28,7 +28,7 @@ function clock(ms: number): string {
 }
 
 /** An agent's run, line by line, beside the page that it last saw. */
-export function Transcript({ events, screens, live }: { events: RunEvent[]; screens: Schemas['Screen'][]; live: boolean }): ReactNode {
+export function Transcript({ events, screens, live, test }: { events: RunEvent[]; screens: Schemas['Screen'][]; live: boolean; test: boolean }): ReactNode {
   const [number, choose] = useParam('step');
   const [asked, setAsked] = useState(false);
   const chosen = events.find(({ seq }) => String(seq) === number) ?? events.at(-1);
@@ -58,7 +58,7 @@ export function Transcript({ events, screens, live }: { events: RunEvent[]; scre
         <ol aria-label="Transcript" onKeyDown={arrowKeys} className="relative max-h-96 overflow-y-auto py-1.5 lg:max-h-144">
           {events.map((event) => {
             const [label, colour] = voices[event.kind] ?? [event.kind, 'text-soft'];
-            const { text, detail } = lineOf(event) ?? { text: event.kind === 'finished' ? (statuses[event.message]?.label ?? event.message) : event.message };
+            const { text, detail } = lineOf(event) ?? { text: event.kind === 'finished' ? (test && testStatuses[event.message]) || (statuses[event.message]?.label ?? event.message) : event.message };
             return (
               <li key={event.seq}>
                 <button

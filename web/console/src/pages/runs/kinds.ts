@@ -15,6 +15,8 @@ export const kinds: Record<string, { label: string; action: Action; steered?: bo
   task: { label: 'Agent’s task', action: 'teach', steered: true },
   session: { label: 'Outside agent', action: 'teach', steered: true },
   script: { label: 'Script', action: 'teach', steered: true },
+  test: { label: 'Test', action: 'teach', steered: true },
+  analysis: { label: 'Model’s analysis', action: 'teach' },
 };
 
 export const kindOf = (run: Run): string => kinds[run.kind]?.label ?? run.kind;

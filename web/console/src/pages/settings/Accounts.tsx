@@ -2,8 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, must, type Schemas } from '../../api/client';
-import { Actions, Badge, Card, Checkbox, Confirm, Empty, Field, Loaded, Table, TextField, Time, words } from '../../ui';
-import { FormDialog, names } from './FormDialog';
+import { Actions, Badge, Card, Checkbox, Confirm, count, Empty, Field, FormDialog, Loaded, names, Table, TextField, Time, words } from '../../ui';
 import { useAdministers } from './rights';
 
 type Account = Schemas['Account'];
@@ -31,6 +30,7 @@ export function Accounts(): ReactNode {
               { header: 'Hosts', cell: ({ hosts }) => hosts?.join(', ') },
               { header: 'Secrets', cell: ({ secrets }) => secrets?.join(', ') },
               { header: 'Sign-in', cell: (account) => (account.rejected ? <Badge tone="bad">Password rejected</Badge> : account.signed_in ? <Badge tone="good">Saved</Badge> : <Badge>None yet</Badge>) },
+              { header: 'At once', cell: ({ sign_ins }) => count(sign_ins || 1, 'sign-in') },
               { header: 'Changed', cell: ({ updated }) => <Time at={updated} /> },
               { header: 'Actions', bare: true, right: true, cell: (account) => administers && <RowActions account={account} /> },
             ]}
@@ -81,7 +81,7 @@ function AccountForm({ account, taken = [] }: { account?: Account; taken?: strin
     if (values.other || values.otherValue) typed.push([values.other?.trim(), values.otherValue]);
     const secrets = Object.fromEntries(typed) as Record<string, string>;
     const keep = stored.filter((secret) => !Object.hasOwn(secrets, secret) && !values[`remove.${secret}`]);
-    return must(api.PUT('/api/accounts/{name}', { params: { path: { name } }, body: { hosts: names(values.hosts), origins: account?.origins, secrets, keep } }));
+    return must(api.PUT('/api/accounts/{name}', { params: { path: { name } }, body: { hosts: names(values.hosts), origins: account?.origins, secrets, keep, sign_ins: Number(values.sign_ins) } }));
   };
   const look = account ? { small: true, label: 'Edit', 'aria-label': `Edit ${account.name}` } : { tone: 'primary' as const, icon: Plus, label: 'Add an account' };
   return (
@@ -101,6 +101,7 @@ function AccountForm({ account, taken = [] }: { account?: Account; taken?: strin
           {stored.includes(secret) && secret !== 'username' && secret !== 'password' && <Checkbox name={`remove.${secret}`} label={`Remove ${secret}`} />}
         </div>
       ))}
+      <TextField label="Sign-ins at once" name="sign_ins" type="number" min={1} max={64} required defaultValue={account?.sign_ins || 1} hint="So many calls run side by side. Keep 1 where the site ends a session when the same user signs in again." />
       <details>
         <summary className="text-soft">Another secret, such as a PIN</summary>
         <div className="mt-2 grid grid-cols-2 gap-3">

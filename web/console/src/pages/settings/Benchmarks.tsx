@@ -6,8 +6,7 @@ import { api, must, type Schemas } from '../../api/client';
 import { useMay } from '../../api/me';
 import { usePaged } from '../../api/paged';
 import { streamed, usePlay } from '../../api/play';
-import { AnswerView, Badge, Button, Card, count, duration, Empty, EventLog, Form, Loaded, More, Prose, StatusBadge, Table, TextField, Time, useParam, type Column } from '../../ui';
-import { names } from './FormDialog';
+import { AnswerView, Badge, Button, Card, count, duration, Empty, EventLog, Form, Loaded, More, names, Prose, StatusBadge, Table, TextField, Time, useParam, type Column } from '../../ui';
 
 type Report = Schemas['BenchReport'];
 type Entry = Schemas['BenchEntry'];

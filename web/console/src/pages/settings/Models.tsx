@@ -2,8 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, must, type Schemas } from '../../api/client';
-import { Actions, Button, Card, Confirm, duration, Empty, Facts, Failure, Loaded, Notice, Prose, SelectField, TextField } from '../../ui';
-import { FormDialog } from './FormDialog';
+import { Actions, Button, Card, Confirm, duration, Empty, Facts, Failure, FormDialog, Loaded, Notice, Prose, SelectField, TextField } from '../../ui';
 import { useGrants } from './rights';
 
 const jobs: Record<string, string> = { explore: 'Exploring and tasks', compile: 'Naming a connector', heal: 'Repairs that need one', tests: 'Writing tests', judge: 'Grading an eval' };

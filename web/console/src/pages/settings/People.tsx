@@ -3,8 +3,7 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, must, type Schemas } from '../../api/client';
 import { useMe } from '../../api/me';
-import { Actions, Card, Confirm, Loaded, SelectField, Table, TextField, Time, words } from '../../ui';
-import { FormDialog } from './FormDialog';
+import { Actions, Card, Confirm, FormDialog, Loaded, SelectField, Table, TextField, Time, words } from '../../ui';
 import { useGrants } from './rights';
 import { IssueToken } from './Tokens';
 

@@ -2,8 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { IdCard, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, must } from '../../api/client';
-import { Card, Confirm, Empty, Loaded, Table, TextField } from '../../ui';
-import { FormDialog } from './FormDialog';
+import { Card, Confirm, Empty, FormDialog, Loaded, Table, TextField } from '../../ui';
 
 const usual = [
   ...['name', 'first_name', 'last_name', 'email', 'phone', 'birth_date', 'company'],

@@ -3,8 +3,7 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, must, type Schemas } from '../../api/client';
 import { useMe } from '../../api/me';
-import { Badge, Card, Checkbox, Code, Confirm, Loaded, Notice, SelectField, Table, TextField, Time, words } from '../../ui';
-import { FormDialog, names } from './FormDialog';
+import { Badge, Card, Checkbox, Code, Confirm, FormDialog, Loaded, names, Notice, SelectField, Table, TextField, Time, words } from '../../ui';
 import { useMembers } from './People';
 import { useGrants } from './rights';
 
@@ -23,7 +22,7 @@ export function Tokens(): ReactNode {
     </Confirm>
   );
   return (
-    <Card flush title="Tokens" lead="A token signs a person in, or lets a program call. Only its hash is kept." actions={grants && <IssueToken />}>
+    <Card flush title="Tokens" lead="A token signs a person in, or lets a program call. Only its hash is kept." actions={grants && <><IssuePushToken /><IssueToken /></>}>
       <Loaded query={tokens}>
         {(rows) => (
           <Table
@@ -67,13 +66,7 @@ export function IssueToken({ member }: { member?: string }): ReactNode {
         </SelectField>
       )}
       <TextField label="What it is for" name="label" maxLength={100} />
-      <SelectField label="Expires" name="expires" defaultValue="90d">
-        <option value="1d">In a day</option>
-        <option value="30d">In 30 days</option>
-        <option value="90d">In 90 days</option>
-        <option value="365d">In a year</option>
-        <option value="never">Never</option>
-      </SelectField>
+      <Expiry />
       <details>
         <summary className="text-soft">Allow less than the member’s role</summary>
         <div className="mt-3 flex flex-col gap-4">
@@ -86,5 +79,43 @@ export function IssueToken({ member }: { member?: string }): ReactNode {
         </div>
       </details>
     </FormDialog>
+  );
+}
+
+/** A token with which a team's CI sends its reports, and can do nothing else. */
+export function IssuePushToken(): ReactNode {
+  const save = async ({ member = '', expires }: Record<string, string>): Promise<Schemas['IssuedToken']> => {
+    const name = member.trim();
+    if (!(await must(api.GET('/api/members'))).some((known) => known.name === name)) {
+      await must(api.PUT('/api/members/{name}', { params: { path: { name } }, body: { role: 'viewer', kind: 'agent' } }));
+    }
+    return must(api.POST('/api/tokens', { body: { member: name, label: 'Evidence from CI', expires_in: expires, actions: ['push'] } }));
+  };
+  const shown = (issued: Schemas['IssuedToken']): ReactNode => (
+    <>
+      <Notice tone="wary" title="Copy it now">It is not shown again. Store it in your CI as the secret <code>CLICKWRIGHT_TOKEN</code>.</Notice>
+      <Code label="the token">{issued.token}</Code>
+      <p>Then push the report, also when tests have failed:</p>
+      <Code label="the command">{`CLICKWRIGHT_URL=${location.origin} clickwright evidence push report.json`}</Code>
+    </>
+  );
+  return (
+    <FormDialog label="Issue a CI token" title="Issue a CI token" submit="Issue" save={save} after={shown}>
+      <p>It can push test reports, and do nothing else. Whoever has it can report anything, so keep it from code that you do not trust.</p>
+      <TextField label="Member" name="member" required defaultValue="ci" hint="Results are shown as reported by it. One that does not exist is added as a program." />
+      <Expiry />
+    </FormDialog>
+  );
+}
+
+function Expiry(): ReactNode {
+  return (
+    <SelectField label="Expires" name="expires" defaultValue="90d">
+      <option value="1d">In a day</option>
+      <option value="30d">In 30 days</option>
+      <option value="90d">In 90 days</option>
+      <option value="365d">In a year</option>
+      <option value="never">Never</option>
+    </SelectField>
   );
 }

@@ -4,8 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, must, type Schemas } from '../../api/client';
 import { useMe } from '../../api/me';
-import { Actions, Button, Card, Code, Confirm, Empty, Facts, Failure, Loaded, Notice, Prose, SelectField, Table, TextField, Time, words } from '../../ui';
-import { FormDialog } from './FormDialog';
+import { Actions, Button, Card, Code, Confirm, Empty, Facts, Failure, FormDialog, Loaded, Notice, Prose, SelectField, Table, TextField, Time, words } from '../../ui';
 import { useMembers } from './People';
 import { useAdministers, useGrants } from './rights';
 

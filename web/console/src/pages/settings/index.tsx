@@ -6,11 +6,14 @@ import { Accounts } from './Accounts';
 import { Audit } from './Audit';
 import { Benchmarks } from './Benchmarks';
 import { Demo } from './Demo';
+import { GitHub } from './GitHub';
 import { Models } from './Models';
 import { People } from './People';
 import { Policy } from './Policy';
 import { Profile } from './Profile';
+import { SigningKeys } from './SigningKeys';
 import { Tokens } from './Tokens';
+import { Visitors } from './Visitors';
 import { Webhooks } from './Webhooks';
 
 /** `whole` is for what a token for only some connectors or accounts may not use. */
@@ -22,6 +25,9 @@ const sections: { id: string; label: string; View: ComponentType; needs?: Action
   { id: 'policy', label: 'Policy', View: Policy, needs: 'rehearse' },
   { id: 'models', label: 'Models', View: Models, needs: 'administer', whole: true },
   { id: 'webhooks', label: 'Webhooks and mail', View: Webhooks },
+  { id: 'github', label: 'GitHub', View: GitHub, needs: 'view', whole: true },
+  { id: 'visitors', label: 'Visitors', View: Visitors, needs: 'administer', whole: true },
+  { id: 'keys', label: 'Signing keys', View: SigningKeys },
   { id: 'audit', label: 'Audit log', View: Audit, needs: 'administer', whole: true },
   { id: 'benchmarks', label: 'Benchmarks', View: Benchmarks },
   { id: 'demo', label: 'Demo', View: Demo, needs: 'administer', whole: true },

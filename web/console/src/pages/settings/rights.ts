@@ -1,9 +1,8 @@
-import { useMay, useMe } from '../../api/me';
+import { useMay, useMayAll } from '../../api/me';
 
 /** Whether the person administers the whole project. */
 export function useAdministers(): boolean {
-  const [may, me] = [useMay(), useMe()];
-  return may('administer') && !me.connectors && !me.accounts;
+  return useMayAll()('administer');
 }
 
 /** Whether they may also change members, tokens, the policy and where data is sent, which takes a person's token with no limit. */

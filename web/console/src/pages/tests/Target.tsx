@@ -1,0 +1,41 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api, must } from '../../api/client';
+import { useMay } from '../../api/me';
+import { names, SelectField, TextField } from '../../ui';
+import { withScheme } from '../live/Screen';
+
+/** What a test runs against, and how much it may write there. */
+export interface Target {
+  url?: string;
+  account?: string;
+  hosts?: string[] | null;
+  max_writes?: number;
+}
+
+/** Reads the values of TargetFields. */
+export function targetOf({ url = '', account, hosts, max_writes }: Record<string, string>): { url: string; account?: string; hosts: string[]; max_writes: number } {
+  return { url: withScheme(url), account: account || undefined, hosts: names(hosts), max_writes: Number(max_writes) };
+}
+
+/** `writes` says what the allowance counts. With `keeps`, an account that is set can be changed and not taken away. */
+export function TargetFields({ was = {}, writes, keeps }: { was?: Target; writes: string; keeps?: boolean }): ReactNode {
+  const may = useMay();
+  const accounts = useQuery({ queryKey: ['accounts'], enabled: may('view'), queryFn: () => must(api.GET('/api/accounts')) }).data ?? [];
+  const [account, setAccount] = useState(was.account ?? '');
+  const offered = new Set([...(was.account ? [was.account] : []), ...accounts.map(({ name }) => name)]);
+  return (
+    <div className="grid gap-4 sm:grid-cols-2">
+      <TextField name="url" label="Address of the application" inputMode="url" placeholder="https://staging.example.com" required defaultValue={was.url} hint="The test opens its pages from here." />
+      <SelectField name="account" label="Sign in with" value={account} onChange={({ target }) => setAccount(target.value)} hint="A test can read the account’s secrets, so use one that is for testing.">
+        {!(keeps && was.account) && <option value="">The site’s account, if there is one</option>}
+        {[...offered].map((name) => <option key={name}>{name}</option>)}
+      </SelectField>
+      <TextField name="max_writes" label="Writes allowed" type="number" min={0} max={1000} required defaultValue={was.max_writes ?? 0} hint={writes} />
+      <TextField name="hosts" label="Other hosts (optional)" placeholder="login.example.com" defaultValue={was.hosts?.join(', ')} hint="Such as a company sign-in. All others are closed to it." />
+    </div>
+  );
+}
+
+export const writesOfARun = 'One more is not sent, and fails the run. Signing in and searching are no writes.';
+export const writesOfAllTries = 'For all tries together: a test that saves once needs 3 to be mended twice. Nothing is undone.';
