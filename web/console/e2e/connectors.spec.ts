@@ -25,6 +25,12 @@ test('a connector is found, rehearsed, called once, scheduled and edited', async
   await tab(page, 'Steps');
   await expect(page.getByText('Click the button "Submit invoice"')).toBeVisible();
   await check(page, 'connector-steps');
+  await tab(page, 'Export');
+  await button(page, 'Script in Python').click();
+  const exported = await server.api(`GET /api${submit}/export?as=playwright-python`);
+  const [saved] = await Promise.all([page.waitForEvent('download'), button(page, `Download ${exported.name}`).click()]);
+  expect(readFileSync(await saved.path(), 'utf8')).toBe(exported.code);
+  await check(page, 'connector-export');
 
   const fill = async (number: string) => {
     await page.getByLabel('Invoice number', { exact: true }).fill(number);

@@ -68,6 +68,19 @@ export class Desk {
   }
 }
 
+/** A Playwright test that files a label, and ends with that check of the confirmation. */
+export function filing(check = "toHaveText('Blue was filed.')") {
+  return `import { expect, test } from '@playwright/test';
+
+test('files a label', async ({ page }) => {
+  await page.goto('/');
+  await page.getByLabel('Label').fill('Blue');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await expect(page.getByRole('status')).${check};
+});
+`;
+}
+
 export const test = base.extend<{ desk: Desk }>({
   desk: async ({ server }, use) => {
     const desk = new Desk(server);

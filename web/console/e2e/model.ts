@@ -12,6 +12,8 @@ type Turn = (ref: (line: string) => string) => { say?: string; calls: Call[] };
 export class Model {
   /** All that it was ever sent. */
   heard = '';
+  /** What it answers when it is given one tool to answer with, by that tool's name. */
+  answers: Record<string, object> = {};
   private turns: Turn[] = [];
   private wake = () => {};
   private server = createServer(async (request, response) => {
@@ -23,7 +25,8 @@ export class Model {
     // The request for a connector's names gets no proposal.
     const acting = tools?.some((tool) => tool.function.name === 'finish');
     while (acting && this.turns.length === 0) await new Promise<void>((resume) => (this.wake = resume));
-    const { say = '', calls = [] } = (acting && this.turns.shift()?.(ref)) || {};
+    const answers = Object.entries(this.answers).filter(([name]) => tools?.[0].function.name === name);
+    const { say = '', calls = answers } = (acting && this.turns.shift()?.(ref)) || {};
     const tool_calls = calls.map(([name, args]) => ({ id: crypto.randomUUID(), type: 'function', function: { name, arguments: JSON.stringify(args) } }));
     response.setHeader('Content-Type', 'application/json');
     response.end(JSON.stringify({

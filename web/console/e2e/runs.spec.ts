@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { test } from './desk';
 import { check, expect } from './fixtures';
 
-test('a run is found, read step by step and downloaded, and another is followed and cancelled', async ({ page, server, desk, open }) => {
+test('a run is found, read step by step and downloaded, and another is followed and cancelled', async ({ page, server, desk, open, expectedErrors }) => {
   await open('/runs');
   await expect(page.getByText('No runs yet')).toBeVisible();
   await desk.teach();
@@ -79,6 +79,9 @@ test('a run is found, read step by step and downloaded, and another is followed 
     await check(page, 'run-transcript');
     await page.getByRole('button', { name: 'Replay' }).click();
     await expect(page).toHaveURL(new RegExp(`step=${await transcript.getByRole('button').count()}$`));
+    expectedErrors.push(/400.*\/export/);
+    await page.getByRole('button', { name: 'Export' }).click();
+    await expect(page.getByRole('dialog')).toContainText('wrote nothing and extracted nothing');
   });
 });
 

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -95,6 +95,9 @@ export class Server {
     return new Set(list.match(/href="\/invoices\/INV-[^"]+"/g)).size;
   }
 }
+
+/** The setting with which a server runs tests: the console's own Playwright is the version that it needs. */
+export const runner = { CLICKWRIGHT_PLAYWRIGHT: realpathSync(join(import.meta.dirname, '../node_modules')) };
 
 /** Valid inputs of demo-submit-invoice. */
 export function invoice(number: string, amount = 120.5) {

@@ -29,6 +29,7 @@ test('an administrator sets the installation up without a terminal', async ({ pa
     await dialog.getByLabel('Hosts').fill('https://shop.example.com/login');
     await dialog.getByLabel('User name').fill('ann');
     await dialog.getByLabel('Password').fill('hunter2-hunter2');
+    await dialog.getByLabel('Sign-ins at once').fill('4');
     await check(page, 'settings-account-form');
     await press('Save');
     await press('Edit shop');
@@ -38,7 +39,7 @@ test('an administrator sets the installation up without a terminal', async ({ pa
     await expect(dialog.getByRole('alert')).toContainText('new host');
     await page.keyboard.press('Escape');
     await expect(page.getByRole('button', { name: 'Edit shop' })).toBeFocused();
-    await expect(page.getByRole('row', { name: /shop.example.com/ })).toContainText('password, username');
+    await expect(page.getByRole('row', { name: /shop.example.com/ })).toContainText(/password, username.*4 sign-ins/);
     await check(page, 'settings-accounts');
   });
 

@@ -56,8 +56,8 @@ test('a token signs in at the page that was asked for, and shows what its role a
   await page.getByLabel('Token').fill(` ${await server.member('vic', 'viewer')} `);
   await page.keyboard.press('Enter');
   await expect(page.getByText('This sign-in')).toBeVisible();
-  await expect(page.getByRole('navigation', { name: 'Main' }).getByRole('link')).toHaveText(['Home', 'Connectors', 'Runs', 'Approvals', 'Drift', 'Settings', 'API reference']);
-  await expect(page.getByRole('navigation', { name: 'Settings' }).getByRole('link')).toHaveText(['Accounts', 'Tokens', 'Webhooks and mail', 'Benchmarks']);
+  await expect(page.getByRole('navigation', { name: 'Main' }).getByRole('link')).toHaveText(['Home', 'Connectors', 'Runs', 'Approvals', 'Drift', 'Requirements', 'Coverage', 'Settings', 'API reference']);
+  await expect(page.getByRole('navigation', { name: 'Settings' }).getByRole('link')).toHaveText(['Accounts', 'Tokens', 'Webhooks and mail', 'GitHub', 'Signing keys', 'Benchmarks']);
   await expect(page.getByRole('button', { name: 'Issue a token' })).toHaveCount(0);
 
   await test.step('a server that is down is said to be', async () => {
