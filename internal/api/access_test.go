@@ -161,6 +161,11 @@ var rules = map[string]rule{
 	"GET /api/signing-keys.pem":       {public: true},
 	"POST /api/signing-keys/rotate":   allowing,
 
+	"GET /api/connectors/{id}/export":  ofConnector,
+	"POST /api/connectors/{id}/export": ofConnector,
+	"GET /api/runs/{id}/export":        {roles: teaching.roles, actions: []run.Action{}, scoped: true}, // it takes view and teach
+	"POST /api/runs/{id}/export":       {roles: teaching.roles, actions: []run.Action{}, scoped: true, body: "{}"},
+
 	"GET /api/runs/{id}/answer":  ofOthersRun,
 	"POST /api/runs/{id}/cancel": managing,
 
