@@ -67,6 +67,7 @@ test('an agent asks, lends its browser, has its write reviewed, and takes a foll
   await expect(page.getByText('The invoice is submitted.').first()).toBeVisible();
   await expect(page.getByText('The site was changed.')).toBeVisible();
   expect(await server.invoices('LENT-1')).toBe(1);
+  await expect(page.getByRole('button', { name: 'Export' })).toBeVisible();
 
   model.play(
     () => ({ calls: [['files', { action: 'write', name: 'note.txt', text: 'One invoice.' }]] }),

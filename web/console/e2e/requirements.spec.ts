@@ -39,7 +39,7 @@ test('a ticket becomes a requirement, a case, a proven test, a pull request and 
     await page.getByLabel('What the application must do').fill('A clerk can file a <b>label</b>.');
     await page.getByLabel('Submit it for review').check();
     await press('Save the draft');
-    await expect(page.getByText('You cannot approve this')).toBeVisible();
+    await expect(page.getByText('It waits for an approver')).toBeVisible();
   });
 
   await test.step('an approval is of what was shown', async () => {
@@ -66,7 +66,7 @@ test('a ticket becomes a requirement, a case, a proven test, a pull request and 
     await page.getByRole('list', { name: 'Test cases' }).getByRole('link').click();
     await page.getByRole('link', { name: 'Edit' }).click();
     await press('Add a step');
-    await page.getByLabel('Step 2', { exact: true }).fill('Leave the desk.');
+    await page.keyboard.insertText('Leave the desk.');
     await check(page, 'case-edit');
     await press('Save the draft');
     await expect(page.getByRole('listitem').filter({ hasText: 'Leave the desk.' })).toBeVisible();
@@ -86,7 +86,8 @@ test('a ticket becomes a requirement, a case, a proven test, a pull request and 
     await page.reload();
     await press('Run the approved code');
     await dialog.getByRole('button', { name: 'Run once' }).dblclick();
-    await expect(page.getByText('Passed: the site was changed')).toBeVisible();
+    await expect(page.getByText('Passed. It wrote to the site.')).toBeVisible();
+    await expect(page.getByText('Passed: Run by Clickwright')).toBeVisible();
     expect(desk.filed).toEqual(['Blue', 'Blue']);
     await press('Open a pull request');
     await dialog.getByRole('button', { name: 'Open a pull request' }).click();
@@ -115,7 +116,7 @@ test('a ticket becomes a requirement, a case, a proven test, a pull request and 
     await expect(page.getByRole('table', { name: 'Pushes' })).toContainText(/1 failed.*1 flaky.*1 skipped.*40 tests left out.*1 marker proves nothing/);
     await check(page, 'evidence');
     await page.getByRole('link', { name: 'By requirement' }).click();
-    await expect(page.getByRole('row')).toContainText([/REQ-1.*Passed.*TC-1.*AUT-1@1.*Run here/, /REQ-2.*Failed.*Reported by CI/]);
+    await expect(page.getByRole('row')).toContainText([/REQ-1.*Passed.*TC-1.*AUT-1@1.*Run by Clickwright/, /REQ-2.*Failed.*Reported by CI/]);
     await check(page, 'coverage');
     await page.getByRole('link', { name: 'Recent failures' }).click();
     await expect(page.getByText('Expected 2 rows')).toBeVisible();
@@ -127,7 +128,7 @@ test('a ticket becomes a requirement, a case, a proven test, a pull request and 
 
   await test.step('a proof is shared, accepted and revoked', async () => {
     await page.goto('/requirements/REQ-1');
-    await expect(page.getByRole('link', { name: 'Run here' })).toBeVisible();
+    await expect(page.getByRole('link', { name: 'Run by Clickwright' })).toBeVisible();
     await check(page, 'requirement');
     await press('Share');
     await expect(dialog.getByRole('region', { name: 'Preview' })).toContainText('Filing is confirmed');

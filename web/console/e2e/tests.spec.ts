@@ -35,7 +35,7 @@ test('a test is checked, run and written, and leaves a receipt', async ({ page, 
     await page.getByLabel('Address of the application').fill(desk.url);
     await page.getByLabel('Writes allowed').fill('1');
     await page.getByRole('button', { name: 'Run once' }).dblclick();
-    await expect(page.getByText('Did not pass: the site was changed')).toBeVisible();
+    await expect(page.getByText('Did not pass. It wrote to the site.')).toBeVisible();
     expect(desk.filed).toEqual(['Blue']);
     await page.getByRole('link', { name: 'Open the run' }).click();
     model.answers.explain = { cause: 'test', evidence: ['Blue was filed.'], reason: 'The test expects other words than the desk shows.', next: 'Expect the confirmation.' };
@@ -54,7 +54,7 @@ test('a test is checked, run and written, and leaves a receipt', async ({ page, 
   await expect(page.getByText('This run is under way')).toBeVisible();
   model.answers.review = { covers: true };
   model.play(() => ({ say: 'The form has all that it takes.', calls: [['run_test', { code: filing(), writes: 1 }]] }));
-  await expect(page.getByText('Passed: the site was changed')).toBeVisible();
+  await expect(page.getByText('Passed. It wrote to the site.')).toBeVisible();
   expect(desk.filed).toEqual(['Blue', 'Blue']);
   const run = await server.api(`GET /api${new URL(page.url()).pathname}`);
   const code = await downloaded(page.getByRole('button', { name: 'Download test.spec.ts' }));

@@ -9,7 +9,7 @@ import { Value } from './Value';
 const wrote: Record<string, string> = { yes: 'the site was changed', no: 'nothing was changed on the site', maybe: 'the site may have been changed' };
 
 /** How a run ended: its status and whether it wrote, then its outputs, or why it failed. */
-export function AnswerView({ answer, linkRun = true, label, actions }: { answer: Answer; linkRun?: boolean; label?: string; actions?: ReactNode }): ReactNode {
+export function AnswerView({ answer, linkRun = true, title, actions }: { answer: Answer; linkRun?: boolean; title?: string; actions?: ReactNode }): ReactNode {
   const status = statuses[answer.status];
   const picture = answer.screenshot && local(answer.screenshot);
   const approval = answer.status === 'held' && answer.approval_id;
@@ -24,7 +24,7 @@ export function AnswerView({ answer, linkRun = true, label, actions }: { answer:
   );
   return (
     <div className="flex flex-col gap-4">
-      <Notice tone={status?.tone} title={`${label ?? status?.label ?? answer.status}${answer.status === 'queued' ? '' : `: ${wrote[answer.wrote]}`}`} actions={links}>
+      <Notice tone={status?.tone} title={title ?? `${status?.label ?? answer.status}${answer.status === 'queued' ? '' : `: ${wrote[answer.wrote]}`}`} actions={links}>
         {/* The message of a held call ends in a command, for which there is a button here. */}
         <Prose>{approval ? answer.message?.replace(/ Nothing was sent to the site: ask an approver.*/, '') : answer.message}</Prose>
         {more.length > 0 && <ul className="list-disc pl-5">{more.map((problem, index) => <li key={index}>{problem.line && `Line ${problem.line}: `}{problem.message}</li>)}</ul>}

@@ -51,7 +51,7 @@ export function Listing({ name, marked = [], children }: { name: string; marked?
           <Button small tone="quiet" icon={Download} aria-label={`Download ${name}`} onClick={() => saveFile(name, children)}><span className="max-sm:hidden">Download</span></Button>
         </Actions>
       </div>
-      <pre ref={block} tabIndex={0} role="group" aria-label={name} className="relative max-h-[32rem] overflow-auto py-2 text-[13px] leading-relaxed -outline-offset-2 whitespace-pre-wrap wrap-anywhere">
+      <pre ref={block} tabIndex={0} role="group" aria-label={name} className="relative max-h-[32rem] overflow-auto py-2 text-[12.5px] leading-relaxed -outline-offset-2 whitespace-pre-wrap wrap-anywhere">
         {children.split(/(?<=\n)/).map((line, index) => (
           <span key={index} data-line={index + 1} className={`relative block pr-3 pl-12 before:absolute before:left-0 before:w-9 before:text-right before:content-[attr(data-line)] ${marked.includes(index + 1) ? 'bg-bad-tint before:font-bold before:text-bad' : 'before:text-soft'}`}>
             {line}

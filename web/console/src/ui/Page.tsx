@@ -27,7 +27,7 @@ export function Page({ title, badge, lead, actions, back, children }: PageProps)
             </Link>
           )}
           <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-            <h1 className="min-w-0 text-2xl font-semibold tracking-tight">{title}</h1>
+            <h1 className="min-w-0 text-2xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
             {badge}
           </div>
           {lead && <div className="mt-1 max-w-3xl text-soft">{lead}</div>}
@@ -74,7 +74,7 @@ export function Tabs({ label, tabs, current }: { label: string; current: string;
     if (row.current && tab) row.current.scrollLeft = tab.offsetLeft - (row.current.clientWidth - tab.clientWidth) / 2;
   }, [current]);
   return (
-    <nav ref={row} aria-label={label} className="relative flex gap-x-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)] [scrollbar-width:thin]">
+    <nav ref={row} aria-label={label} className="relative flex gap-x-4 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)] [scrollbar-width:thin]">
       {tabs.map((tab) => (
         <Link
           key={tab.id}

@@ -7,6 +7,8 @@ export interface Column<Row> {
   right?: boolean;
   /** Keeps the header for screen readers only. */
   bare?: boolean;
+  /** Gives the cell the whole width of a narrow screen, without its header beside it. */
+  unlabelled?: boolean;
 }
 
 interface TableProps<Row> {
@@ -33,9 +35,9 @@ export function Table<Row>({ label, rows, columns, rowKey }: TableProps<Row>): R
         <tbody className="max-md:block">
           {rows.map((row, number) => (
             <tr key={rowKey?.(row) ?? number} className="border-t hover:bg-well/40 max-md:block max-md:px-4 max-md:py-3 max-md:first:border-0">
-              {columns.map(({ header, cell, right, bare }, index) => {
+              {columns.map(({ header, cell, right, bare, unlabelled }, index) => {
                 const content = cell(row);
-                const labelled = index > 0 && !bare ? 'max-md:before:w-24 max-md:before:shrink-0 max-md:before:text-soft max-md:before:content-[attr(data-label)]' : '';
+                const labelled = index > 0 && !bare && !unlabelled ? 'max-md:before:w-24 max-md:before:shrink-0 max-md:before:text-soft max-md:before:content-[attr(data-label)]' : '';
                 return (
                   <td
                     key={index}

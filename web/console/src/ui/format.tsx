@@ -41,11 +41,16 @@ export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** A message of the server's, as a sentence. What it has in backquotes is set as code. */
-export function Prose({ children }: { children: string | undefined }): ReactNode {
+/** A message of the server's, as a sentence. What it has in backquotes is set as code. `asIs` is for one that may begin with a name in the code. */
+export function Prose({ children, asIs }: { children: string | undefined; asIs?: boolean }): ReactNode {
   if (!children) return null;
-  const text = /^[a-z]+[ ,:]/.test(children) ? capital(children) : children;
+  const text = !asIs && /^[a-z]+[ ,:]/.test(children) ? capital(children) : children;
   return <span className="whitespace-pre-line wrap-anywhere">{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</span>;
+}
+
+/** What a person typed, with its lines kept. */
+export function Typed({ children }: { children: string | undefined }): ReactNode {
+  return children && <span className="whitespace-pre-wrap wrap-anywhere">{children}</span>;
 }
 
 /** A link to another site. An address that somebody else gave may be no web address, and then stays text. */

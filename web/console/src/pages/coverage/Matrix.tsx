@@ -1,11 +1,18 @@
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { ListChecks, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { api, must } from '../../api/client';
 import { pageSize } from '../../api/paged';
-import { Actions, Button, ButtonLink, Card, count, Empty, Loaded, More, Notice, Reasons, Table, TextField, useParam, useSettled } from '../../ui';
+import { Actions, Bullets, Button, ButtonLink, Card, count, Empty, Loaded, More, Notice, Prose, Table, TextField, useParam, useSettled } from '../../ui';
 import { Named } from '../requirements/words';
 import { Cases, StateBadge, states, type Covered } from './Results';
+
+/** A warning that ends in the id of a push leads to it. */
+function linked(warning: string): ReactNode {
+  const [, text, push] = /^(.*: see )(push_\w+)$/.exec(warning) ?? [];
+  return push ? <><Prose>{text}</Prose><Link className="link" href={`/evidence/${push}`}>the push</Link></> : <Prose>{warning}</Prose>;
+}
 
 export function Matrix(): ReactNode {
   const [[search, setSearch], [state, setState]] = [useParam('q'), useParam('state')];
@@ -33,7 +40,7 @@ export function Matrix(): ReactNode {
         return (
           <>
             <Notice tone={counts.passed === total ? 'good' : counts.failed ? 'bad' : 'neutral'} title={`${(counts.passed ?? 0).toLocaleString()} of ${count(total, 'requirement')} passed`} />
-            {!!warnings?.length && <Notice tone="wary" title="Something is amiss with the runs of CI"><Reasons items={warnings} /></Notice>}
+            {!!warnings?.length && <Notice tone="wary" title="Something is amiss with the runs of CI"><Bullets items={warnings.map(linked)} /></Notice>}
             <div role="search" className="flex flex-wrap items-end gap-3">
               <TextField type="search" label="Search" placeholder="Words, or a key" value={search} onChange={({ target }) => setSearch(target.value)} className="w-full sm:w-64" />
               <Actions className="gap-1 pb-0.5">{choice('', 'All', total)}{Object.entries(states).map(([id, { label }]) => (!!counts[id] || id === state) && choice(id, label, counts[id] ?? 0))}</Actions>
@@ -48,7 +55,7 @@ export function Matrix(): ReactNode {
                   rowKey={({ key }) => key}
                   columns={[
                     { header: 'Requirement', cell: (row) => <><Named item={row} /><p className="mt-1 max-md:mb-2"><StateBadge state={row.state} /></p></> },
-                    { header: 'Its cases and their last results', bare: true, cell: (row) => <Cases covered={row} /> },
+                    { header: 'Its cases and their last results', unlabelled: true, cell: (row) => <Cases covered={row} /> },
                   ]}
                 />
               )}

@@ -1,12 +1,12 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { api, must, type Schemas } from '../../api/client';
-import { Badge, Card, Loaded, Prose, Time, type Tone } from '../../ui';
+import type { Schemas } from '../../api/client';
+import { Badge, Prose, Time, type Tone } from '../../ui';
 import { Named, Refs } from '../requirements/words';
 
 export type Covered = Schemas['ChainCovered'];
 type State = Covered['state'] | Schemas['ChainCoveredCase']['state'];
+export type Standing = Pick<Covered, 'cases' | 'results' | 'why'> & { state: State };
 
 /** The worst comes first. */
 export const states: Record<State, { label: string; tone: Tone }> = {
@@ -31,7 +31,7 @@ export function StateBadge({ state }: { state: State }): ReactNode {
 export function Source({ result: { source, id, at, ci } }: { result: Schemas['ChainResult'] }): ReactNode {
   return (
     <>
-      {source === 'run' ? <Link className="link" href={`/runs/${id}`}>Run here</Link> : <Link className="link" href={`/evidence/${id}`}>Reported by CI</Link>}
+      {source === 'run' ? <Link className="link" href={`/runs/${id}`}>Run by Clickwright</Link> : <Link className="link" href={`/evidence/${id}`}>Reported by CI</Link>}
       <span className="text-soft wrap-anywhere">{[ci?.suite, ci?.project, ci?.branch].map((part) => part && `, ${part}`)}, <Time at={at} /></span>
     </>
   );
@@ -40,23 +40,23 @@ export function Source({ result: { source, id, at, ci } }: { result: Schemas['Ch
 function Results({ results }: { results: Schemas['ChainResult'][] | null | undefined }): ReactNode {
   return results?.map((result, index) => (
     <div key={index} className="text-[13px] leading-snug">
-      <p><b className="font-medium">{states[result.state].label}:</b> <Source result={result} /></p>
+      <p><b className={`font-medium ${result.state === 'failed' ? 'text-bad' : ''}`}>{states[result.state].label}:</b> <Source result={result} /></p>
       {(result.test || result.message) && <p className="line-clamp-2 text-soft wrap-anywhere">{[result.test, result.state !== 'passed' && result.message].filter(Boolean).join(': ')}</p>}
     </div>
   ));
 }
 
 /** A requirement's cases, each with its automation and its last results. */
-export function Cases({ covered: { cases, results, why } }: { covered: Covered }): ReactNode {
+export function Cases({ covered: { state, cases, results, why } }: { covered: Standing }): ReactNode {
   const row = 'grid items-start gap-x-4 gap-y-1 lg:grid-cols-2';
   return (
     <div className="flex flex-col gap-3">
-      {!cases?.length && why && <p className="text-soft"><Prose>{why}</Prose></p>}
+      {!cases?.length && why && !results?.some((result) => result.state === state) && <p className="text-soft"><Prose>{why}</Prose></p>}
       {cases?.map((each) => (
         <div key={each.key} className={row}>
           <p><Named item={each} /> <StateBadge state={each.state} />{each.automation && <span className="block text-[13px] text-soft">Automated by <Refs refs={[each.automation]} /></span>}</p>
           <div className="flex flex-col gap-1.5 lg:pt-0.5">
-            {each.why && !each.results?.some(({ state }) => state === each.state) && <p className="text-[13px] leading-snug text-soft"><Prose>{each.why}</Prose></p>}
+            {each.why && !each.results?.some((result) => result.state === each.state) && <p className="text-[13px] leading-snug text-soft"><Prose>{each.why}</Prose></p>}
             <Results results={each.results} />
           </div>
         </div>
@@ -68,18 +68,5 @@ export function Cases({ covered: { cases, results, why } }: { covered: Covered }
         </div>
       )}
     </div>
-  );
-}
-
-/** One requirement's row of the coverage. */
-export function LastResults({ id }: { id: string }): ReactNode {
-  const covered = useQuery({
-    queryKey: ['coverage', 'of', id],
-    queryFn: async () => (await must(api.GET('/api/coverage', { params: { query: { q: id } } }))).requirements?.find(({ key }) => key === id) ?? null,
-  });
-  return (
-    <Card title={<span className="flex items-center gap-2">Last results {covered.data && <StateBadge state={covered.data.state} />}</span>}>
-      <Loaded query={covered}>{(row) => row && <Cases covered={row} />}</Loaded>
-    </Card>
   );
 }

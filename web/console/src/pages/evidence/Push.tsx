@@ -18,7 +18,7 @@ const columns: Column<Schemas['EvidenceTest']>[] = [
     ),
   },
   { header: 'Outcome', cell: ({ outcome }) => <Badge tone={outcomes[outcome].tone}>{capital(outcomes[outcome].label)}</Badge> },
-  { header: 'Names', cell: ({ markers }) => markers?.join(', ') },
+  { header: 'Markers', cell: ({ markers }) => markers?.join(', ') },
   { header: 'Took', right: true, cell: ({ duration_ms }) => duration_ms !== undefined && <span className="whitespace-nowrap">{duration(duration_ms)}</span> },
 ];
 

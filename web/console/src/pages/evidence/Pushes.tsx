@@ -31,7 +31,7 @@ const columns: Column<Push>[] = [
       </>
     ),
   },
-  { header: 'Counts', cell: ({ current, gaps, why }) => (!current ? <span className="text-[13px] text-soft"><Prose>{why ?? 'No'}</Prose></span> : gaps?.length ? <Badge tone="wary">Not whole</Badge> : 'Yes') },
+  { header: 'In coverage', cell: ({ current, gaps, why }) => (!current ? <span className="text-[13px] text-soft"><Prose>{why ?? 'No'}</Prose></span> : gaps?.length ? <Badge tone="wary">Not whole</Badge> : 'Yes') },
   { header: 'Began', cell: ({ started }) => <Time at={started} /> },
 ];
 
@@ -72,8 +72,8 @@ function Suites(): ReactNode {
             rowKey={({ name }) => name}
             columns={[
               { header: 'Suite', cell: ({ name }) => <b className="font-semibold wrap-anywhere">{suiteName(name)}</b> },
-              { header: 'Its run', cell: ({ pushes }) => <>{count(pushes?.length ?? 0, 'push', 'pushes')}, <Time at={pushes?.[0]?.started} /></> },
-              { header: 'Whole', cell: ({ gaps }) => (gaps?.length ? <div className="text-wary"><Reasons items={gaps} /></div> : 'Yes') },
+              { header: 'Newest run', cell: ({ pushes }) => <>{count(pushes?.length ?? 0, 'push', 'pushes')}, <Time at={pushes?.[0]?.started} /></> },
+              { header: 'Run is whole', cell: ({ gaps }) => (gaps?.length ? <div className="text-wary"><Reasons items={gaps} /></div> : 'Yes') },
               { header: 'Actions', bare: true, right: true, cell: retire },
             ]}
           />

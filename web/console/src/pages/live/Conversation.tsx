@@ -5,6 +5,7 @@ import { Link, useLocation } from 'wouter';
 import { api, must, type Schemas } from '../../api/client';
 import { useOnce } from '../../api/once';
 import { Actions, AnswerView, Button, Card, Checkbox, Dialog, Failure, Form, Loaded, Prose, TextArea, TextField } from '../../ui';
+import { ExportRun } from '../connectors/Export';
 import { begun } from './begin';
 import { sizeOf } from './files';
 import { useRun } from './useRun';
@@ -54,7 +55,8 @@ function Turn({ turn, current }: { turn: Schemas['TaskTurn']; current: boolean }
 function FollowUp({ task, last }: { task: string; last?: string }): ReactNode {
   const [, go] = useLocation();
   const [saving, setSaving] = useState(false);
-  const { answer } = useRun(last).data ?? {};
+  const run = useRun(last).data;
+  const answer = run?.answer;
   const sending = useOnce({
     mutationFn: ({ message = '', allow }: Record<string, string>) =>
       begun(api.POST('/api/tasks/{id}/messages', { params: { path: { id: task } }, body: { message, allow_write: allow === 'on' } })),
@@ -70,6 +72,7 @@ function FollowUp({ task, last }: { task: string; last?: string }): ReactNode {
         <Actions>
           <Button type="submit" tone="primary" icon={SendHorizontal} busy={sending.isPending}>Send</Button>
           {answer?.status === 'ok' && <Button icon={Plug} onClick={() => setSaving(true)}>Save as a connector</Button>}
+          {run && <ExportRun run={run} />}
         </Actions>
       </Form>
       {saving && <SaveDialog task={task} onClose={() => setSaving(false)} />}

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { Badge, Bullets, Listing, Outside } from '../../ui';
+import { Badge, Bullets, Listing, Outside, Typed } from '../../ui';
 import { Refs, type Content } from './words';
 
-const text = (value: string | undefined): ReactNode => value && <span className="whitespace-pre-wrap wrap-anywhere">{value}</span>;
+const text = (value: string | undefined): ReactNode => value && <Typed>{value}</Typed>;
 
 /** All that is approved, in the order in which it is read. A kind's content has only its own. */
 const fields: { name: keyof Content; label: string; show: (content: Content, file: string) => ReactNode }[] = [

@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { Archive, Check, Send, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api, must } from '../../api/client';
+import { useMayAll } from '../../api/me';
 import { Actions, Button, Facts, Failure, FormDialog, Notice, Prose, Reasons, TextArea, words } from '../../ui';
 import { ContentView } from './Content';
 import type { Detail } from './words';
@@ -21,6 +22,7 @@ export function Decisions({ item, offered }: { item: Detail; offered: boolean })
   const { key, draft, actions } = item;
   const submitting = useMutation({ mutationFn: (digest: string) => must(api.POST('/api/chain/{key}/submit', { params: { path: { key } }, body: { digest } })) });
   const [step, next] = draft?.status === 'submitted' ? ['approve', actions.approve] : ['submit', actions.submit];
+  const inRole = useMayAll()(step === 'approve' ? 'approve' : 'teach');
   const may = (action: keyof typeof actions): boolean => offered && actions[action].allowed;
   const shown = ({ draft: read, approved, weaker }: Detail): ReactNode => read && (
     <>
@@ -31,7 +33,9 @@ export function Decisions({ item, offered }: { item: Detail; offered: boolean })
   );
   return (
     <>
-      {offered && draft && !next.allowed && <Notice title={`You cannot ${step} this`}><Prose>{next.why}</Prose></Notice>}
+      {offered && draft && !next.allowed && (
+        inRole ? <Notice title={`You cannot ${step} this`}><Prose>{next.why}</Prose></Notice> : <Notice title={step === 'approve' ? 'It waits for an approver' : 'It waits for a teacher to submit it'} />
+      )}
       <Failure error={submitting.error} title="It was not submitted" />
       <Actions className="justify-end empty:hidden">
         <FormDialog offered={may('discard')} tone="danger" label="Discard the draft" title={`Discard the draft of ${key}?`} submit="Discard" save={ruling(key, 'discard')}>

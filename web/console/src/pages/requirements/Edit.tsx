@@ -1,9 +1,12 @@
 import { Plus, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { useLocation } from 'wouter';
-import { api, must, type Schemas } from '../../api/client';
+import { api, ApiError, must, type Schemas } from '../../api/client';
+import { useMayAll } from '../../api/me';
 import { useOnce } from '../../api/once';
 import { Actions, Button, ButtonLink, capital, Card, Checkbox, Failure, Form, names, Notice, Page, TextArea, TextField, useParam } from '../../ui';
+import { NoRight } from '../live/Start';
 import { CodeField } from '../tests/CodeField';
 import { TargetFields, targetOf, writesOfARun } from '../tests/Target';
 import { KeyField } from './KeyField';
@@ -13,6 +16,7 @@ type Proposal = Schemas['ChainProposal'];
 
 export function Edit({ kind, item }: { kind: Kind; item?: Detail }): ReactNode {
   const [, go] = useLocation();
+  const teaches = useMayAll()('teach');
   const [parent] = useParam('for');
   // The form keeps what it opened with, whatever is read later.
   const [opened] = useState(item);
@@ -39,9 +43,12 @@ export function Edit({ kind, item }: { kind: Kind; item?: Detail }): ReactNode {
     },
     onSuccess: ([saved]) => go(`/requirements/${saved?.key}`),
   });
+  const unanswered = saving.error instanceof ApiError && !saving.error.answer;
 
+  const title = item ? `Edit ${item.key}` : `New ${kinds[kind].one.toLowerCase()}`;
+  if (!teaches) return <Page title={title}><NoRight /></Page>;
   return (
-    <Page title={item ? `Edit ${item.key}` : `New ${kinds[kind].one.toLowerCase()}`} back={{ href: `/requirements${back && `/${back}`}`, label: back || 'Requirements' }} lead={opened?.approved && !opened.retired && 'The approved version stays in force until this draft is approved.'}>
+    <Page title={title} back={{ href: `/requirements${back && `/${back}`}`, label: back || 'Requirements' }} lead={opened?.approved && !opened.retired && 'The approved version stays in force until this draft is approved.'}>
       {opened?.draft?.status === 'submitted' && <Notice tone="wary">This draft waits for review. A change takes it out, until it is submitted again.</Notice>}
       <Card>
         <Form onSubmit={(...typed) => saving.mutate(typed)}>
@@ -60,7 +67,7 @@ export function Edit({ kind, item }: { kind: Kind; item?: Detail }): ReactNode {
               <TextArea name="objective" label="Objective" rows={2} required defaultValue={was.objective} />
               <Rows legend="Before it begins" noun="precondition" given={was.preconditions} row={(text, label) => <Entry name="precondition" label={label} text={text} />} />
               <Rows
-                legend="Steps"
+                legend="Steps, each with what is expected after it"
                 noun="step"
                 given={was.steps}
                 row={(step, label) => (
@@ -80,7 +87,7 @@ export function Edit({ kind, item }: { kind: Kind; item?: Detail }): ReactNode {
             </>
           )}
           <Checkbox name="submit" label="Submit it for review" hint="Somebody else then approves it, or sends it back." />
-          <Failure error={saving.error} title="Nothing was saved" />
+          <Failure error={saving.error} title={unanswered ? 'It may have been saved: look under Requirements before you try again' : 'Nothing was saved'} />
           <Actions>
             <Button type="submit" tone="primary" busy={saving.isPending}>Save the draft</Button>
             <ButtonLink href={`/requirements${back && `/${back}`}`}>Cancel</ButtonLink>
@@ -99,12 +106,16 @@ function Entry({ name, label, placeholder, text }: { name: string; label: string
 function Rows<T>({ legend, noun, given, row }: { legend: string; noun: string; given: T[] | null | undefined; row: (value: T | undefined, label: string) => ReactNode }): ReactNode {
   const [ids, setIds] = useState(given?.length ? [...given.keys()] : [0]);
   const [next, setNext] = useState(ids.length);
+  const list = useRef<HTMLFieldSetElement>(null);
   const add = (): void => {
-    setIds([...ids, next]);
-    setNext(next + 1);
+    flushSync(() => {
+      setIds([...ids, next]);
+      setNext(next + 1);
+    });
+    list.current?.querySelector<HTMLElement>(':scope > div:last-of-type textarea')?.focus();
   };
   return (
-    <fieldset className="flex min-w-0 flex-col gap-2">
+    <fieldset ref={list} className="flex min-w-0 flex-col gap-2">
       <legend className="mb-1 font-medium">{legend}</legend>
       {ids.map((id, index) => (
         <div key={id} className="flex items-start gap-2">

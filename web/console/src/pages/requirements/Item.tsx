@@ -3,13 +3,13 @@ import { Pencil } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, must, type Schemas } from '../../api/client';
-import { ButtonLink, Card, Facts, Failure, Loaded, Notice, Page, Prose, Reasons, Tabs, Time, useParam, words } from '../../ui';
-import { LastResults } from '../coverage/Results';
+import { ButtonLink, Card, Facts, Failure, Loaded, Notice, Page, Prose, Reasons, Tabs, Time, Typed, useParam, words } from '../../ui';
 import { Pulls } from '../github/Pulls';
 import { Share } from '../proofs/Share';
 import { Below } from './Below';
 import { ContentView } from './Content';
 import { Decisions, Refusals, Retire } from './Decide';
+import { LastResults } from './LastResults';
 import { Review } from './Model';
 import { RunIt } from './RunIt';
 import { kinds, Named, Status, type Detail } from './words';
@@ -28,7 +28,7 @@ export function Item({ item, stale }: { item: Detail; stale: Error | null }): Re
   const inForce = !!approved && !retired;
   return (
     <Page
-      title={`${key} ${(draft ?? approved)?.title ?? ''}`.trim()}
+      title={[key, (draft ?? approved)?.title].filter(Boolean).join(': ')}
       back={{ href: '/requirements', label: 'Requirements' }}
       badge={<Status item={item} />}
       lead={<>{kinds[kind].one}{item.above?.map((above, index) => <span key={above.key}>{index ? ', ' : ' for '}<Named item={above} /></span>)}</>}
@@ -41,16 +41,16 @@ export function Item({ item, stale }: { item: Detail; stale: Error | null }): Re
       }
     >
       <Failure title="This may be out of date" error={stale} />
-      {retired && <Notice title={<>Retired by {retired.by}, <Time at={retired.at} /></>}><Prose>{retired.note}</Prose><p>It counts for nothing until another version is approved.</p></Notice>}
+      {retired && <Notice title={<>Retired by {retired.by}, <Time at={retired.at} /></>}><Typed>{retired.note}</Typed><p>It counts for nothing until another version is approved.</p></Notice>}
       <OutOfDate item={item} />
       {tabs.length > 1 && <Tabs label="Versions" tabs={tabs} current={current} />}
       {tabs.length === 0 && <Notice title="Its draft was discarded">It has no approved version.</Notice>}
       {current === 'draft' && draft ? <Draft item={item} draft={draft} /> : tabs.length > 0 && <Version item={item} number={current} />}
       <Decisions item={item} offered={current === 'draft'} />
+      {inForce && <LastResults item={item} />}
       {kind === 'automation' && tabs.length > 0 && <RunIt item={item} />}
-      {kind === 'requirement' && tabs.length > 0 && <Review id={key} draft={!!draft} />}
       {kind !== 'automation' && approved && <Below item={item} />}
-      {kind === 'requirement' && inForce && <LastResults id={key} />}
+      {kind === 'requirement' && tabs.length > 0 && <Review key={(draft ?? approved)?.digest} id={key} draft={!!draft} />}
       {kind === 'automation' && approved && <Pulls automation={key} offered={inForce && !item.out_of_date?.length ? approved.ref : undefined} />}
       <History item={item} />
       <Refusals item={item} />
@@ -78,10 +78,10 @@ function ProofOf({ proof }: { proof: Schemas['ChainProof'] }): ReactNode {
 function Draft({ item, draft }: { item: Detail; draft: Schemas['ChainDraft'] }): ReactNode {
   return (
     <Card title={`Draft of version ${versionOf(item.approved?.ref) + 1}`} lead={<>By {draft.authors?.join(', ')}, last edited <Time at={draft.edited} />.{draft.agent && ' A model or an agent wrote some of it.'}</>}>
-      {draft.reason && <Notice tone="wary" title={draft.status === 'sent_back' ? 'It was sent back' : 'It was sent back before'}><Prose>{draft.reason}</Prose></Notice>}
+      {draft.reason && <Notice tone="wary" title={draft.status === 'sent_back' ? 'It was sent back' : 'It was sent back before'}><Typed>{draft.reason}</Typed></Notice>}
       {!!item.weaker?.length && <Notice tone="wary" title="It proves less than the approved version"><Reasons items={item.weaker} /></Notice>}
       <ContentView id={item.key} content={draft} before={item.approved} />
-      {item.proof && <p><span className="text-soft">Proven by:</span> <ProofOf proof={item.proof} /></p>}
+      {item.kind === 'automation' && <p><span className="text-soft">Proven by:</span> {item.proof ? <ProofOf proof={item.proof} /> : <span className="text-wary">No passing run yet</span>}</p>}
     </Card>
   );
 }
@@ -99,7 +99,7 @@ function Version({ item: { key, approved, retired, marker }, number }: { item: D
         <div className="border-t pt-4 sm:[&>dl]:grid-cols-[8.5rem_minmax(0,1fr)]">
           <Facts
             facts={[
-              ['Approver’s note', version.note && <span className="whitespace-pre-wrap wrap-anywhere">{version.note}</span>],
+              ['Approver’s note', version.note && <Typed>{version.note}</Typed>],
               ['Approved with', version.proof && <ProofOf proof={version.proof} />],
               ['Marker', newest && marker && <><code className="select-all">{marker}</code> <span className="text-soft">in a test’s title ties your CI’s results to this version.</span></>],
             ]}

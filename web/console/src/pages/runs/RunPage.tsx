@@ -39,11 +39,11 @@ function Shown({ run, stale }: { run: Run; stale: Error | null }): ReactNode {
     placeholderData: keepPreviousData,
   });
   const [tooLate, setTooLate] = useState('');
-  const connector = connectorOf(run);
+  const subject = connectorOf(run) || URL.parse(run.answer?.test?.url ?? '')?.host;
   const ended = run.answer && run.status !== 'held' && run.status !== 'queued';
   return (
     <Page
-      title={connector ? `${kindOf(run)} of ${connector}` : kindOf(run)}
+      title={subject ? `${kindOf(run)} of ${subject}` : kindOf(run)}
       back={back}
       badge={<StatusBadge status={run.status} kind={run.kind} />}
       lead={<>By {run.caller}, <Time at={run.started} exact /></>}

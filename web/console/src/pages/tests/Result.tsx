@@ -1,10 +1,13 @@
 import type { ReactNode } from 'react';
 import type { Answer, Schemas } from '../../api/client';
-import { AnswerView, Badge, Bullets, Code, count, duration, Facts, Listing, Notice, Reasons, ReportView, testStatuses, words, type Tone } from '../../ui';
+import { AnswerView, Badge, Bullets, Code, count, duration, Facts, Listing, Notice, Reasons, ReportView, statuses, testStatuses, Typed, words, type Tone } from '../../ui';
 import { Picture } from '../runs/Picture';
 import { testFile } from './data';
 
 const tones: Record<Schemas['TestResult']['outcome'], Tone> = { passed: 'good', failed: 'bad', skipped: 'wary', stopped: 'wary' };
+
+// "Did not pass: the site was changed", as a call would put it, reads as the cause of the failure.
+const wrote: Record<string, string> = { yes: 'It wrote to the site.', no: 'It wrote nothing.', maybe: 'It may have written to the site.' };
 
 interface Props {
   answer: Answer;
@@ -22,13 +25,14 @@ export function Result({ answer, code, runId, linkRun = false, actions, children
   const { test, authoring } = answer;
   const wrong = authoring?.verdict === 'application_wrong';
   const failed = test?.tests?.filter(({ outcome }) => outcome !== 'passed') ?? [];
+  const verdict = wrong && answer.status === 'refused' ? 'The application seems to be wrong' : (testStatuses[answer.status] ?? statuses[answer.status]?.label ?? answer.status);
   return (
     <>
-      <AnswerView answer={{ ...answer, screenshot: undefined }} label={wrong && answer.status === 'refused' ? 'The application seems to be wrong' : testStatuses[answer.status]} linkRun={linkRun} actions={actions} />
+      <AnswerView answer={{ ...answer, screenshot: undefined, request: answer.report?.writes?.length ? undefined : answer.request }} title={`${verdict}. ${wrote[answer.wrote]}`} linkRun={linkRun} actions={actions} />
       {children}
       <Facts
         facts={[
-          ['Asked for', authoring && <span className="whitespace-pre-wrap wrap-anywhere">{authoring.goal}</span>],
+          ['Asked for', authoring && <Typed>{authoring.goal}</Typed>],
           ['Verdict', wrong && 'A model’s reading of a run that failed. The runner’s own error is below.'],
           ['Checks corrected', !!authoring?.corrected?.length && <Bullets items={authoring.corrected.map((check) => <code>{check}</code>)} />],
           ['Against', test && <span className="wrap-anywhere">{test.url}</span>],
@@ -52,7 +56,7 @@ function Test({ test, runId }: { test: Schemas['TestResult']; runId?: string }):
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <Badge tone={tones[test.outcome]}>{words(test.outcome)}</Badge>
         <span className="min-w-0 flex-1 basis-48 font-medium wrap-anywhere">{test.title}</span>
-        <span className="text-[13px] text-soft">{count(test.assertions, 'check')} held, in {duration(test.duration_ms)}</span>
+        <span className="text-[13px] text-soft">{count(test.assertions, 'check')} held{test.duration_ms > 0 && `, in ${duration(test.duration_ms)}`}</span>
       </div>
       {test.outcome !== 'passed' && (test.error || picture) && (
         <div className={`grid items-start gap-4 ${picture ? 'lg:grid-cols-2' : ''}`}>

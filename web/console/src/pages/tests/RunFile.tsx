@@ -8,7 +8,7 @@ import { CodeField } from './CodeField';
 import { testFile, useRunner } from './data';
 import { Missing } from './Missing';
 import { Result } from './Result';
-import { TargetFields, targetOf, writesOfARun } from './Target';
+import { TargetFields, targetOf, targetOfRun, writesOfARun } from './Target';
 
 const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' });
 
@@ -42,9 +42,9 @@ export function RunFile({ was, given = '' }: { was?: Schemas['Run']; given?: str
       <Missing />
       {was && was.wrote !== 'no' && <Notice tone="wary" title={`The run that this is from ${was.wrote === 'yes' ? 'has' : 'may have'} changed the site`}>Another run writes again, as far as you allow it to.</Notice>}
       <Card title="Check and run a file" lead="A test is held to the rules first: no focused or skipped test, no fixed sleep, no credential, no other site, and an assertion that can fail.">
-        <Form ref={form} onSubmit={run}>
+        <Form ref={form} onSubmit={run} onChange={() => checking.isSuccess && checking.reset()}>
           <CodeField code={code} onChange={setCode} />
-          <TargetFields was={{ url: was?.answer?.test?.url }} writes={writesOfARun} />
+          <TargetFields was={targetOfRun(was)} writes={writesOfARun} />
           <Actions>
             <Button icon={SearchCheck} busy={checking.isPending} disabled={!code.trim() || running.busy} onClick={check}>Check only</Button>
             <Button type="submit" tone="primary" icon={Play} busy={running.busy} disabled={runner?.ready === false}>Run once</Button>
@@ -69,7 +69,7 @@ function Findings({ code, findings, unrun }: { code: string; findings: { line?: 
   return (
     <Card>
       <Notice tone="bad" title={`${unrun ? 'It was not run, as it' : 'It'} breaks the rules in ${count(findings.length, 'place')}`}>
-        <ul aria-label="Findings">{findings.map(({ line, message }, index) => <li key={index}>{!!line && <b className="font-semibold">Line {line}: </b>}<Prose>{message}</Prose></li>)}</ul>
+        <ul aria-label="Findings">{findings.map(({ line, message }, index) => <li key={index}>{!!line && <b className="font-semibold">Line {line}: </b>}<Prose asIs>{message}</Prose></li>)}</ul>
       </Notice>
       <Listing name={testFile} marked={findings.map(({ line }) => line ?? 0)}>{code}</Listing>
     </Card>

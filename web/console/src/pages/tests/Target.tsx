@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { api, must } from '../../api/client';
+import { api, must, type Schemas } from '../../api/client';
 import { useMay } from '../../api/me';
 import { names, SelectField, TextField } from '../../ui';
 import { withScheme } from '../live/Screen';
@@ -16,6 +16,12 @@ export interface Target {
 /** Reads the values of TargetFields. */
 export function targetOf({ url = '', account, hosts, max_writes }: Record<string, string>): { url: string; account?: string; hosts: string[]; max_writes: number } {
   return { url: withScheme(url), account: account || undefined, hosts: names(hosts), max_writes: Number(max_writes) };
+}
+
+/** What a run ran against. Its writes are allowed anew each time. A run with no account is filed under its site's host. */
+export function targetOfRun(run: Schemas['Run'] | undefined): Target {
+  const url = run?.answer?.test?.url;
+  return { url, account: run?.account === URL.parse(url ?? '')?.host ? undefined : run?.account };
 }
 
 /** `writes` says what the allowance counts. With `keeps`, an account that is set can be changed and not taken away. */

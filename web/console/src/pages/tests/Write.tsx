@@ -7,7 +7,7 @@ import { Actions, Button, Card, Failure, Form, TextArea, TextField } from '../..
 import { begun } from '../live/begin';
 import { useRunner } from './data';
 import { Missing } from './Missing';
-import { TargetFields, targetOf, writesOfAllTries } from './Target';
+import { TargetFields, targetOf, targetOfRun, writesOfAllTries } from './Target';
 
 export function Write({ was }: { was?: Schemas['Run'] }): ReactNode {
   const [, go] = useLocation();
@@ -22,7 +22,7 @@ export function Write({ was }: { was?: Schemas['Run'] }): ReactNode {
       <Card title="Have a test written" lead="A model looks at the application, writes the test, and mends it until the runner passes it. A mend cannot drop or loosen a check.">
         <Form onSubmit={writing.mutate}>
           <TextArea name="goal" label="What to test" required defaultValue={was?.answer?.authoring?.goal} placeholder={'Searching the orders for "Cobalt" finds order 1042.'} hint="Name the values that you expect. The model reads this, so put no password here." />
-          <TargetFields was={{ url: was?.answer?.test?.url }} writes={writesOfAllTries} />
+          <TargetFields was={targetOfRun(was)} writes={writesOfAllTries} />
           <TriesField />
           <Failure error={writing.error} />
           <Actions>

@@ -21,7 +21,7 @@ export default function Tests(): ReactNode {
   const current = tabs.find(({ id }) => id === (path.split('/')[2] ?? ''));
   if (!current) return <NotFound />;
   return (
-    <Page title="Tests" lead="Playwright tests, run by the real runner behind the guard." actions={<ButtonLink href="/runs?kind=test">Their runs</ButtonLink>}>
+    <Page title="Tests" lead="Playwright tests, run by the real runner behind the guard." actions={<ButtonLink href="/runs?kind=test">Past runs</ButtonLink>}>
       {may('teach') ? <><Tabs label="Tests" tabs={tabs} current={current.id} /><current.View /></> : <NoRight />}
     </Page>
   );

@@ -1,1 +1,0 @@
-import{Ln as e,Vn as t}from"./shared-ny9ZWMhv.js";async function n(n,r=`Live`){try{let e=await t(n);if(e.run_id)return e.run_id}catch(t){if(t instanceof e&&t.answer)throw t}throw Error(`No answer came, so the agent may have started. Look at the runs under ${r} before you try again.`)}export{n as t};

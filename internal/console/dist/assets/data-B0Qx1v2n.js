@@ -1,1 +1,0 @@
-import{p as e}from"./libraries-DakohP_J.js";import{Rn as t,Vn as n}from"./shared-ny9ZWMhv.js";var r={querySerializer:{array:{style:`form`,explode:!1}}};function i(r,i){return e({queryKey:[`outline`,r,i],queryFn:()=>n(t.GET(`/api/connectors/{id}/outline`,{params:{path:{id:r},query:{version:i}}}))})}export{i as n,r as t};

@@ -1,1 +1,0 @@
-import{p as e,v as t}from"./libraries-DakohP_J.js";import{Rn as n,Vn as r}from"./shared-ny9ZWMhv.js";function i(i){return e({queryKey:[`live`,`run`,i],queryFn:i?()=>r(n.GET(`/api/runs/{id}`,{params:{path:{id:i}}})):t,refetchInterval:({state:e})=>e.data?.status===`running`&&5e3})}export{i as t};
