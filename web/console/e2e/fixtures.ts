@@ -1,5 +1,6 @@
-import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Page } from '@playwright/test';
+import type Axe from 'axe-core';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Server } from './server';
 
@@ -47,6 +48,15 @@ export const test = base.extend<Fixtures>({
   ],
 });
 
+declare const axe: typeof Axe;
+const axeSource = readFileSync(new URL(import.meta.resolve('axe-core/axe.min.js')), 'utf8');
+
+/** Loading axe takes longer than running it, so a document gets it once. */
+async function audit(page: Page) {
+  if (await page.evaluate(() => typeof axe === 'undefined')) await page.evaluate(axeSource);
+  return page.evaluate(async () => (await axe.run({ resultTypes: ['violations'] })).violations);
+}
+
 /**
  * Checks the page as it stands: no serious finding of axe, and nothing wider than a phone.
  * With SHOTS=FOLDER it checks the dark colours too, and saves NAME-light, NAME-dark and NAME-narrow there.
@@ -65,8 +75,7 @@ export async function check(page: Page, name: string) {
   };
   for (const colorScheme of folder ? (['dark', 'light'] as const) : (['light'] as const)) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] }).analyze();
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const serious = (await audit(page)).filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), `${name}, ${colorScheme}`).toEqual([]);
     await shoot(colorScheme);
   }
