@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,11 +52,11 @@ func TestAPushTokenCanDoNothingElse(t *testing.T) {
 			continue
 		}
 		// A route that is open to all gives it no more than it gives a stranger.
-		response := must(f.open(t.Context(), exchange{route: e.route, body: e.body, header: texts("Authorization", "")}))
+		response := must(f.open(t.Context(), exchange{route: e.route, body: e.body, header: texts("Authorization", "")})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 		_ = response.Body.Close()
-		with := must(f.open(t.Context(), e))
+		with := must(f.open(t.Context(), e)) //nolint:bodyclose // it is closed below; the linter cannot see through must
 		_ = with.Body.Close()
-		if with.StatusCode != 403 && (with.StatusCode != response.StatusCode || with.ContentLength != response.ContentLength) {
+		if with.StatusCode != http.StatusForbidden && (with.StatusCode != response.StatusCode || with.ContentLength != response.ContentLength) {
 			t.Errorf("%s answers %d to the token, and %d to a stranger", route, with.StatusCode, response.StatusCode)
 		}
 	}

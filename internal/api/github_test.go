@@ -143,7 +143,7 @@ func TestARepositoryIsConnectedByWhoeverBeganAndAdministersIt(t *testing.T) {
 	)
 	// The console's page finishes its own.
 	_, query, _ = strings.Cut(h.authorised(githubtest.Administrator, `{"repository": "acme/shop", "console": true}`), "?")
-	response := must(h.open(t.Context(), exchange{route: "GET " + githubCallbackPath + "?" + query}))
+	response := must(h.open(t.Context(), exchange{route: "GET " + githubCallbackPath + "?" + query})) //nolint:bodyclose // it is closed below; the linter cannot see through must
 	if _ = response.Body.Close(); response.Request.URL.RequestURI() != "/github?"+query {
 		t.Errorf("the callback led to %s", response.Request.URL)
 	}

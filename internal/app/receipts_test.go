@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -49,7 +50,7 @@ func (d *desk) receiptOfTeach(t *testing.T) {
 	sure(0, os.WriteFile(lost, []byte("changed"), 0o600))
 	s := d.statement(t, r.ID)
 	sure(0, os.Remove(lost)) // a damaged file would stop the rotation of a later part
-	if s.Connector.Use != receipt.Made || len(s.Writes) != 1 || s.Writes[0].Method != "POST" || s.Artifacts[0] != (receipt.DigestedFile{Name: r.Artifacts[0]}) {
+	if s.Connector.Use != receipt.Made || len(s.Writes) != 1 || s.Writes[0].Method != http.MethodPost || s.Artifacts[0] != (receipt.DigestedFile{Name: r.Artifacts[0]}) {
 		t.Errorf("got %+v", s)
 	}
 	sure(s.Match(sure(d.Artifact(ctx, Local, r.ID, r.Artifacts[1]))))

@@ -117,7 +117,7 @@ func (o *outing) tryOf(trial *run.Trial, err error) (*author.Try, error) {
 	if failed := trial.Failure(); failed != nil {
 		o.j.tell(run.Noted, "", fmt.Sprintf("%.400s", cmp.Or(try.Barred, errors.New(whyFailed(trial)))))
 		try.Line, try.Page = failed.Line, strings.TrimSpace(failed.Page+"\n"+failed.Snapshot)
-		said = append(said, fmt.Sprintf("At line %d, in the step %q:", failed.Line, failed.Step), failed.Error)
+		said = append(said, failed.Where(), failed.Error)
 	}
 	for _, problem := range trial.Errors {
 		said = append(said, problem.Message)

@@ -31,7 +31,7 @@ const (
 	patrolEvery = 5 * time.Second
 	// notesEvery is how soon a pull request's note follows a new result.
 	notesEvery = time.Minute
-	jobTimeout  = time.Minute
+	jobTimeout = time.Minute
 	// Calls have workers of their own, so that slow sites hold up no notice.
 	callQueue   = "calls"
 	callWorkers = 8

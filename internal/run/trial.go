@@ -1,5 +1,7 @@
 package run
 
+import "fmt"
+
 // Test is the kind of a run that writes or runs a Playwright test.
 const Test Kind = "test"
 
@@ -45,6 +47,14 @@ type TestResult struct {
 	Page       string `json:"page,omitempty" doc:"The address of the page at the failure."`
 	Snapshot   string `json:"snapshot,omitempty" doc:"The page's accessibility tree at the failure."`
 	Screenshot string `json:"screenshot,omitempty" doc:"The name of the run's artifact with the page's picture at the failure."`
+}
+
+// Where introduces the error of a test that failed.
+func (r *TestResult) Where() string {
+	if r.Step == "" {
+		return fmt.Sprintf("At line %d:", r.Line)
+	}
+	return fmt.Sprintf("At line %d, in the step %q:", r.Line, r.Step)
 }
 
 // Failure returns the first test that did not pass, or nil.

@@ -55,7 +55,7 @@ func (l lobby) ask(route string, body any, header http.Header, code int, parts .
 	method, path, _ := strings.Cut(route, " ")
 	request := must(http.NewRequestWithContext(l.Context(), method, l.server.URL+path, strings.NewReader(asJSON(body))))
 	request.Header = header
-	response := must(l.server.Client().Do(request))
+	response := must(l.server.Client().Do(request)) //nolint:bodyclose // it is closed below; the linter cannot see through must
 	defer func() { _ = response.Body.Close() }()
 	data := must(io.ReadAll(response.Body))
 	if response.StatusCode != code {

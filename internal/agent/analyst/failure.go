@@ -81,7 +81,7 @@ func (f Failure) words() string {
 		}
 		if first := trial.Failure(); first != nil {
 			failed = first
-			part("The error", 2500, fmt.Sprintf("At line %d, in the step %q:", failed.Line, failed.Step), failed.Error)
+			part("The error", 2500, failed.Where(), failed.Error)
 		}
 		part("What else the runner noted", 1200, append(others, trial.Notes...)...)
 	}

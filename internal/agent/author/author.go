@@ -150,7 +150,7 @@ func (d *desk) offer(ctx context.Context, args offerArgs) (tool.Result, error) {
 		d.result.Verdict = run.Proven
 		return tool.Result{Text: "It passed.", Done: true}, nil
 	}
-	next := "Mend the failing step and run it again. If the application does not do what the sentence says, call finish."
+	next := "If the test is at fault, mend the failing step and run it again. If the application does not do what the sentence says, call finish."
 	if err := d.afford(0); err != nil {
 		next = "It cannot be run again: " + err.Error() + ", and say whether the application is wrong."
 	}

@@ -88,11 +88,11 @@ func (w *regexWriter) repeat(re *syntax.Regexp) {
 	case re.Op != syntax.OpRepeat:
 		w.WriteString(map[syntax.Op]string{syntax.OpStar: "*", syntax.OpPlus: "+", syntax.OpQuest: "?"}[re.Op])
 	case re.Max == re.Min:
-		fmt.Fprintf(w, "{%d}", re.Min)
+		fmt.Fprintf(&w.Builder, "{%d}", re.Min)
 	case re.Max < 0:
-		fmt.Fprintf(w, "{%d,}", re.Min)
+		fmt.Fprintf(&w.Builder, "{%d,}", re.Min)
 	default:
-		fmt.Fprintf(w, "{%d,%d}", re.Min, re.Max)
+		fmt.Fprintf(&w.Builder, "{%d,%d}", re.Min, re.Max)
 	}
 	if re.Flags&syntax.NonGreedy != 0 {
 		w.WriteString("?")

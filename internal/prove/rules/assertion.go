@@ -80,7 +80,7 @@ func (r *reader) callExpect(n *node, f *value, args []*value) *value {
 
 func (r *reader) expectation(e expectation) *value {
 	v := given("expectation", 0)
-	v.get = func(n *node, name string) *value {
+	v.get = func(_ *node, name string) *value {
 		e := e
 		switch name {
 		case "not":

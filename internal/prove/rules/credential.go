@@ -70,9 +70,10 @@ func (r *reader) judgeCredentials(n *node, f *value, args []*value) {
 	if strings.HasPrefix(f.path, "console.") && r.join("", args, "").traits&secret != 0 {
 		r.report(Credential, n.line, "a secret is printed")
 	}
-	if f.name == "setItem" {
+	switch f.name {
+	case "setItem":
 		r.judgeKey(arg(args, 0).name, arg(args, 1))
-	} else if f.name == "addCookies" {
+	case "addCookies":
 		for _, cookie := range arg(args, 0).items {
 			r.judgeKey(cookie.field("name").name, cookie.field("value"))
 		}

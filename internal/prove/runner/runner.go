@@ -26,8 +26,10 @@ import (
 )
 
 const (
-	// MaxTests is how many one file may have, and MaxWrites how many a run may be allowed.
-	MaxTests, MaxWrites = 100, 1000
+	// MaxTests is how many one file may have.
+	MaxTests = 100
+	// MaxWrites is how many a run may be allowed.
+	MaxWrites = 1000
 	// AtOnce is how many runs one process has at a time. Another waits for maxWait.
 	AtOnce  = 2
 	maxWait = time.Minute

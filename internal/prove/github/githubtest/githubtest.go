@@ -36,8 +36,8 @@ const (
 	RepositoryID  = 4200
 	Repository    = "acme/shop"
 	Administrator = "octo"
-	// Reader can see the repository, and Stranger cannot.
-	Reader, Stranger = "reader", "stranger"
+	Reader        = "reader"   // can see the repository
+	Stranger      = "stranger" // cannot
 
 	clientID, clientSecret, webhookSecret = "Iv23.test", "client-secret-of-tests", "webhook-secret-of-tests"
 	bot                                   = "clickwright-test[bot]"
