@@ -161,7 +161,7 @@ func (d *desk) receiptsOutliveKeys(t *testing.T) {
 		t.Errorf("the receipts are not by the keys %+v", keys)
 	}
 	sure(a.Disclose(ctx, Local, after, DisclosureRequest{Inputs: filing("After").Inputs}))
-	if entries := sure(a.AuditLog(ctx, Local, AuditFilter{Subject: keys[0].ID})); len(entries) != 1 || entries[0].Action != "signing-key.rotated" {
+	if entries := sure(a.AuditLog(ctx, Local, AuditFilter{Subject: keys[0].ID, Limit: 10})); len(entries) != 1 || entries[0].Action != "signing-key.rotated" {
 		t.Errorf("the audit log has %+v", entries)
 	}
 }

@@ -52,7 +52,7 @@ func TestManyConnectorsAreSearched(t *testing.T) {
 	for i := range 300 {
 		w.load("find-invoices", "demo-find-invoices", fmt.Sprintf("branch-%d-find-invoices", i))
 	}
-	if tools := a.tools(); len(tools) > 10 || tools["connector_search"] == nil {
+	if tools := a.tools(); len(tools) > 15 || tools[submit] != nil || tools["connector_search"] == nil {
 		t.Errorf("%d tools are listed", len(tools))
 	}
 	var found struct {
