@@ -15,7 +15,7 @@ func WithChain(offer mcp.Offer, me app.Identity) mcp.Offer {
 	may := func(action run.Action) bool {
 		return len(me.Connectors)+len(me.Accounts) == 0 && slices.Contains(me.Actions, action)
 	}
-	offer.ReadsChain, offer.Drafts = may(run.MayView), may(run.MayTeach)
+	offer.ReadsChain, offer.Drafts, offer.Member = may(run.MayView), may(run.MayTeach), me.Name
 	return offer
 }
 

@@ -123,6 +123,7 @@ func (a *App) Explore(ctx context.Context, p run.Principal, request ExploreReque
 		return Steered{}, err
 	}
 	o.inputs = inputs
+	o.j.keepBrief(brief{URL: o.URL, Goal: request.Goal, Examples: examplesOf(inputs)})
 	return Steered{o, func() Taught { return o.explore(request, explorer) }}, nil
 }
 

@@ -16,6 +16,7 @@ import (
 // A DisclosureRequest says which of a receipt's salted digests to open.
 type DisclosureRequest struct {
 	Inputs  map[string]any `json:"inputs,omitzero" doc:"The call's inputs. They are disclosed only if they are the true ones."`
+	Brief   bool           `json:"brief,omitempty" doc:"What a run that is no call was asked to do."`
 	Outputs bool           `json:"outputs,omitempty"`
 	Writes  bool           `json:"writes,omitempty" doc:"The requests, with their fields."`
 }
@@ -38,7 +39,7 @@ func (a *App) Disclose(ctx context.Context, p run.Principal, id string, request 
 	if err := json.Unmarshal(kept.Hidden, &hidden); err != nil {
 		return d, err
 	}
-	wanted := map[string]bool{receipt.Inputs: request.Inputs != nil, receipt.Outputs: request.Outputs, receipt.Writes: request.Writes}
+	wanted := map[string]bool{receipt.Inputs: request.Inputs != nil, receipt.Brief: request.Brief, receipt.Outputs: request.Outputs, receipt.Writes: request.Writes}
 	maps.DeleteFunc(wanted, func(_ string, asked bool) bool { return !asked })
 	names, parts := slices.Sorted(maps.Keys(wanted)), map[string]receipt.SaltedValue{}
 	for _, name := range names {
@@ -48,7 +49,7 @@ func (a *App) Disclose(ctx context.Context, p run.Principal, id string, request 
 		}
 	}
 	if len(parts) == 0 {
-		return d, run.Fail(run.Invalid, "say what to disclose: inputs, outputs or writes")
+		return d, run.Fail(run.Invalid, "say what to disclose: inputs, brief, outputs or writes")
 	}
 	detail := map[string]string{"parts": strings.Join(names, ", ")}
 	if request.Inputs != nil {

@@ -27,7 +27,8 @@ func (a *App) statementOf(ctx context.Context, scope run.Scope, r *run.Run) (rec
 		Status: r.Status, Wrote: r.Wrote, Lane: r.Lane, FailedStep: r.Answer.FailedStep,
 	}
 	if t := r.Answer.Test; t != nil && t.SHA256 != "" {
-		s.Test = &receipt.UsedTest{SHA256: t.SHA256, URL: t.URL, Passed: t.Passed, Writes: t.Writes}
+		address := t.URL[:strings.IndexAny(t.URL+"?", "?#")] // the rest may be what opens a preview
+		s.Test = &receipt.UsedTest{SHA256: t.SHA256, URL: address, Passed: t.Passed, Writes: t.Writes, EarlierWrites: r.Answer.EarlierWrites()}
 	}
 	inputs, errInputs := a.boundInputs(ctx, scope, r)
 	var requests []run.Write
@@ -41,13 +42,17 @@ func (a *App) statementOf(ctx context.Context, scope run.Scope, r *run.Run) (rec
 	if inputs != nil {
 		values[receipt.Inputs] = inputs
 	}
+	asked, errBrief := a.store.Brief(ctx, scope, r.ID)
+	if asked != nil {
+		values[receipt.Brief] = asked
+	}
 	if len(r.Answer.Outputs) > 0 {
 		values[receipt.Outputs] = r.Answer.Outputs
 	}
 	if len(requests) > 0 {
 		values[receipt.Writes] = requests
 	}
-	return s, values, errors.Join(errInputs, errConnector, errWrites, errArtifacts, errDecisions)
+	return s, values, errors.Join(errInputs, unlessMissing(errBrief), errConnector, errWrites, errArtifacts, errDecisions)
 }
 
 // usedConnector returns nil for a run that has no connector.

@@ -54,6 +54,11 @@ func (d *desk) receiptOfTeach(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 	sure(s.Match(sure(d.Artifact(ctx, Local, r.ID, r.Artifacts[1]))))
+	asked := sure(d.Disclose(ctx, Local, r.ID, DisclosureRequest{Brief: true}))
+	sure(s.Match(sure(json.Marshal(asked))))
+	if got := asked.Parts[receipt.Brief].Value; !bytes.Contains(got, []byte(`"examples":{"`)) {
+		t.Errorf("the brief is %s", got)
+	}
 	document := sure(sure(d.Connector(ctx, Local, "file", "")).YAML())
 	sure(s.Match(document))
 	if what, err := s.Match(bytes.Replace(document, []byte("was filed"), []byte("was not filed"), 1)); err == nil {
@@ -174,7 +179,7 @@ func (a *App) tested(t *testing.T, p run.Principal, code string, passed bool) st
 	sure(0, a.store.AddProject(ctx, p.Scope))
 	sure(a.store.StartRun(ctx, p.Scope, r, "", ""))
 	sure(0, a.store.SaveArtifact(ctx, p.Scope, r.ID, run.TestFile, []byte(code)))
-	trial := &run.Trial{SHA256: connector.Digest([]byte(code)), URL: "https://shop.example/", Passed: passed}
+	trial := &run.Trial{SHA256: connector.Digest([]byte(code)), URL: "https://shop.example/?key=opens-it", Passed: passed}
 	sure(0, a.store.FinishRun(ctx, p.Scope, r.ID, run.Answer{Status: run.OK, Wrote: run.No, Test: trial}))
 	return r.ID
 }
@@ -202,7 +207,7 @@ func TestImportingAReceipt(t *testing.T) {
 	}
 	first := sure(a.ImportReceipt(ctx, Local, given))
 	second := sure(a.ImportReceipt(ctx, Administrator, ReceiptImport{Receipt: given.Receipt + "\r\n", Code: code}))
-	if first.Again || !second.Again || second.By != Local.Name || second.Code != code || len(sure(a.ImportedReceipts(ctx, Local, RunFilter{}))) != 1 {
+	if first.Again || !second.Again || second.By != Local.Name || second.Code != code || second.Statement.Test.URL != "https://shop.example/" || len(sure(a.ImportedReceipts(ctx, Local, RunFilter{}))) != 1 {
 		t.Errorf("got %+v, and then %+v", first, second)
 	}
 	if got := string(sure(a.Receipt(ctx, Local, id))); got != given.Receipt {

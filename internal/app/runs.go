@@ -16,7 +16,7 @@ import (
 // A RunFilter narrows [App.Runs]. An empty field matches every run.
 type RunFilter = store.RunFilter
 
-var runKinds = []run.Kind{run.Call, run.Rehearsal, run.Teach, run.Canary, run.Repair, run.Explore, run.Task, run.Script, run.Session, run.Analyse, benchKind}
+var runKinds = []run.Kind{run.Call, run.Rehearsal, run.Teach, run.Canary, run.Repair, run.Explore, run.Task, run.Script, run.Session, run.Test, run.Analyse, benchKind}
 
 // Runs lists the runs that the principal may see, the newest first, without their outputs.
 func (a *App) Runs(ctx context.Context, p run.Principal, filter RunFilter) ([]run.Run, error) {

@@ -70,6 +70,7 @@ func (a *App) RunScript(ctx context.Context, p run.Principal, request ScriptRequ
 	if err != nil {
 		return Steered{}, err
 	}
+	o.j.keepBrief(brief{URL: o.URL, Script: connector.Digest([]byte(request.Script)), Args: request.Args, Files: digestsOf(request.Files)})
 	return Steered{o, func() Taught {
 		if err := o.furnish(request); err != nil {
 			return Taught{Answer: o.answer(err)}

@@ -186,6 +186,7 @@ func (a *App) newSession(ctx context.Context, p run.Principal, args startArgs, a
 		return nil, err
 	}
 	s.o.inputs, s.o.goal = inputs, args.Goal
+	s.o.j.keepBrief(brief{URL: s.o.URL, Goal: args.Goal, Examples: examplesOf(inputs)})
 	return s, nil
 }
 

@@ -76,7 +76,7 @@ func (a *App) StartTask(ctx context.Context, p run.Principal, request TaskReques
 			return Steered{}, run.Fail(run.Invalid, "the file %s cannot be kept, as the task's record has that name", connector.Quote(name))
 		}
 	}
-	s, err := a.takeUp(ctx, p, store.NewTaskID(), state, TaskMessage{request.Task, request.AllowWrite}, watch, func() {})
+	s, err := a.takeUp(ctx, p, store.NewTaskID(), state, TaskMessage{request.Task, request.AllowWrite}, files, watch, func() {})
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if err != nil {
 			break
@@ -125,7 +125,7 @@ func (a *App) ContinueTask(ctx context.Context, p run.Principal, id string, mess
 		release()
 		return Steered{}, err
 	}
-	return a.takeUp(ctx, p, id, state, message, watch, release)
+	return a.takeUp(ctx, p, id, state, message, nil, watch, release)
 }
 
 func (a *App) holdTask(ctx context.Context, p run.Principal, id string) (release func(), err error) {
@@ -139,7 +139,7 @@ func (a *App) holdTask(ctx context.Context, p run.Principal, id string) (release
 var addressInText = regexp.MustCompile(`https?://[^\s<>"')\]]+`)
 
 // takeUp starts a task's next run. release lets go of the task, which a new one has yet to take.
-func (a *App) takeUp(ctx context.Context, p run.Principal, id string, state *taskState, message TaskMessage, watch func(run.Event), release func()) (_ Steered, err error) {
+func (a *App) takeUp(ctx context.Context, p run.Principal, id string, state *taskState, message TaskMessage, files map[string][]byte, watch func(run.Event), release func()) (_ Steered, err error) {
 	defer func() {
 		if err != nil {
 			release()
@@ -171,6 +171,7 @@ func (a *App) takeUp(ctx context.Context, p run.Principal, id string, state *tas
 		state.Token = ""
 	}
 	state.Turns = append(state.Turns, TaskTurn{Message: message.Message, RunID: o.j.run.ID})
+	o.j.keepBrief(brief{URL: o.URL, Goal: message.Message, Files: digestsOf(files)})
 	o.loan.task.Store(&id)
 	o.report.Task, o.openWeb, o.told, o.earlier, o.atEnd = id, state.Request.OpenWeb, state.Told, state.Sent, release
 	if err := a.store.SaveTask(ctx, p.Scope, id, p.Name, state); err != nil {

@@ -104,6 +104,7 @@ func (a *App) beginTeaching(ctx context.Context, p run.Principal, l *lesson.Less
 		return nil, err
 	}
 	j := a.newJournal(ctx, p, r, watch, l.URL, l.Hosts)
+	j.keepBrief(brief{URL: l.URL, Examples: examplesOf(l.Inputs)})
 	doing := "teaching "
 	if j.guard.Learning = true; rehearse {
 		j.guard.Mark, doing = nil, "rehearsing the lesson of "

@@ -4,8 +4,11 @@ import (
 	"context"
 	"strings"
 
+	"github.com/clickwright/clickwright/internal/connector"
+	"github.com/clickwright/clickwright/internal/prove/rules"
 	"github.com/clickwright/clickwright/internal/prove/runner"
 	"github.com/clickwright/clickwright/internal/run"
+	"github.com/clickwright/clickwright/internal/store"
 )
 
 // A TestRun asks for one run of a Playwright test.
@@ -34,6 +37,13 @@ func (a *App) BeginTest(ctx context.Context, p run.Principal, request TestRun, w
 		return Steered{}, err
 	}
 	return Steered{o, func() Taught {
-		return Taught{Answer: o.trialAnswer(o.trial(o.ctx, request.Code, request.MaxWrites, request.Limits))}
+		code, err := rules.Decode([]byte(request.Code))
+		if err == nil {
+			err = a.store.BeginTrial(o.ctx, p.Scope, o.j.run.ID, store.TrialSubject(connector.Digest([]byte(code)), o.URL))
+		}
+		if err != nil {
+			return Taught{Answer: o.trialAnswer(nil, err)}
+		}
+		return Taught{Answer: o.trialAnswer(o.trial(o.ctx, code, request.MaxWrites, request.Limits))}
 	}}, nil
 }

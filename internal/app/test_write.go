@@ -69,6 +69,7 @@ func (a *App) WriteTest(ctx context.Context, p run.Principal, request WriteTestR
 		return Steered{}, err
 	}
 	o.looks = true
+	o.j.keepBrief(brief{URL: o.URL, Goal: request.Goal})
 	return Steered{o, func() Taught { return Taught{Answer: o.writeTest(request, writer)} }}, nil
 }
 
@@ -135,7 +136,7 @@ func (o *outing) writtenAnswer(written author.Result, last *run.Trial, err error
 	answer.Expected, answer.Seen = cmp.Or(written.Expected, answer.Expected), cmp.Or(written.Seen, answer.Seen)
 	if answer.Status == run.OK {
 		if answer.Message = "The test passed."; written.Writes > last.Writes {
-			o.report.Notes = append(o.report.Notes, "An earlier try had written, and the pass may rest on what that left. To be sure, run the test on fresh data.")
+			o.report.Notes = append(o.report.Notes, "An earlier try had written, and the pass may rest on what that left. It proves no automation until the test has been run again.")
 		}
 	} else if written.Verdict == run.Proven {
 		written.Verdict = run.Unfinished

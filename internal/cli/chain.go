@@ -45,7 +45,7 @@ type kindCommands struct {
 func (k kindCommands) keyed(use, short string, do func(ctx context.Context, server *client, key string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: k.completing(k.completeKeys),
-		RunE: k.connected(func(ctx context.Context, server *client, args []string) error {
+		RunE: k.asMember(func(ctx context.Context, server *client, args []string) error {
 			if err := k.checkKey(args[0]); err != nil {
 				return err
 			}
@@ -76,7 +76,7 @@ func (k kindCommands) list() *cobra.Command {
 	var status string
 	command := &cobra.Command{
 		Use: "list [WORD...]", Short: "List them, or those that have the words or hang on a key", ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: k.connected(func(ctx context.Context, server *client, args []string) error {
+		RunE: k.asMember(func(ctx context.Context, server *client, args []string) error {
 			items := []chain.Summary{}
 			for offset := 0; ; {
 				page, err := server.items(ctx, chain.Filter{Kind: k.kind, Status: status, Search: strings.Join(args, " "), Offset: offset, Limit: chain.MaxPage})
@@ -135,8 +135,7 @@ func (k kindCommands) change(ctx context.Context, server *client, key, verb stri
 
 func (k kindCommands) ruling(verb, short, reason string) *cobra.Command {
 	var r decide.Ruling
-	command := k.keyed(verb+" KEY", short, nil)
-	command.RunE = k.deciding(func(ctx context.Context, server *client, key string) error {
+	command := k.keyed(verb+" KEY", short, func(ctx context.Context, server *client, key string) error {
 		return k.change(ctx, server, key, verb, r)
 	})
 	if reason != "" {
@@ -147,10 +146,7 @@ func (k kindCommands) ruling(verb, short, reason string) *cobra.Command {
 
 func (k kindCommands) approve() *cobra.Command {
 	var r decide.Ruling
-	command := k.keyed("approve KEY", "Make the draft that you have read the next version", nil)
-	command.Long = command.Short + ". At a terminal it is shown first. Elsewhere, give the --digest that `show` prints.\n\n" +
-		"None of its authors can approve it, and no agent. It takes an approver's token in " + tokenVariable + ", also on the data folder itself."
-	command.RunE = k.deciding(func(ctx context.Context, server *client, key string) error {
+	command := k.keyed("approve KEY", "Make the draft that you have read the next version", func(ctx context.Context, server *client, key string) error {
 		if r.Digest == "" && isTerminal(k.in) {
 			d, err := server.item(ctx, key)
 			if err != nil {
@@ -166,18 +162,21 @@ func (k kindCommands) approve() *cobra.Command {
 		}
 		return k.change(ctx, server, key, "approve", r)
 	})
+	command.Long = command.Short + ". At a terminal it is shown first. Elsewhere, give the --digest that `show` prints.\n\n" +
+		"None of its authors can approve it, and no agent. It takes an approver's token in " + tokenVariable + ", also on the data folder itself."
 	command.Flags().StringVar(&r.Digest, "digest", "", "that of the draft which you have read")
 	command.Flags().StringVar(&r.Note, "note", "", "kept with the version")
 	return command
 }
 
-// deciding is [cli.connected] for a decision, which on the data folder itself is that of the token's holder, if there is a token.
-func (k kindCommands) deciding(decision func(ctx context.Context, server *client, key string) error) func(*cobra.Command, []string) error {
-	connect := func(ctx context.Context) (*client, error) {
+// asMember is [cli.connected] for the chain. On the data folder itself it acts as the token's holder, if there is a token,
+// so that whoever drafts with one is known again when they approve.
+func (c *cli) asMember(command func(context.Context, *client, []string) error) func(*cobra.Command, []string) error {
+	return c.connectedBy(func(ctx context.Context) (*client, error) {
 		if os.Getenv(urlVariable) != "" || ownToken() == "" {
-			return k.connect(ctx)
+			return c.connect(ctx)
 		}
-		dir, err := k.folder()
+		dir, err := c.folder()
 		if err != nil {
 			return nil, err
 		}
@@ -185,11 +184,5 @@ func (k kindCommands) deciding(decision func(ctx context.Context, server *client
 			return a.Authenticate(ctx, token)
 		})
 		return local, err
-	}
-	return k.connectedBy(connect, func(ctx context.Context, server *client, args []string) error {
-		if err := k.checkKey(args[0]); err != nil {
-			return err
-		}
-		return decision(ctx, server, args[0])
-	})
+	}, command)
 }

@@ -16,7 +16,7 @@ import (
 func (c *cli) analysing(command *cobra.Command, route func(arg string) string) *cobra.Command {
 	var request app.AnalysisRequest
 	command.Flags().StringVar(&request.Model, "model", "", "such as anthropic/NAME (default the one for tests)")
-	command.RunE = c.connected(func(ctx context.Context, server *client, args []string) error {
+	command.RunE = c.asMember(func(ctx context.Context, server *client, args []string) error {
 		body, err := json.Marshal(request)
 		if err != nil {
 			return err

@@ -39,7 +39,7 @@ func (k kindCommands) propose(edit bool) *cobra.Command {
 	if edit {
 		command = k.keyed("edit KEY", "Draft its next version. What is not given stays, and a list that is given is replaced", nil)
 	}
-	command.RunE = k.connected(func(ctx context.Context, server *client, args []string) error {
+	command.RunE = k.asMember(func(ctx context.Context, server *client, args []string) error {
 		if command.Flags().Changed("max-writes") {
 			f.MaxWrites = &f.writes
 		}

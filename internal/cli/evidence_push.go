@@ -37,8 +37,8 @@ func (c *cli) evidencePushCommand() *cobra.Command {
 			if err := checkNoneEmpty(command, args); err != nil {
 				return err
 			}
-			ci := report.SourceIn(os.Getenv)
-			summary, err := p.summarise(command.Context(), args, p.source.Or(ci))
+			source, inCI := p.source.In(os.Getenv)
+			summary, err := p.summarise(command.Context(), args, source)
 			if err != nil {
 				return err
 			}
@@ -47,7 +47,7 @@ func (c *cli) evidencePushCommand() *cobra.Command {
 				return nil
 			}
 			// A job's own folder is thrown away with it.
-			if ci != (report.Source{}) && os.Getenv(urlVariable)+os.Getenv(dataVariable)+c.data == "" {
+			if inCI && os.Getenv(urlVariable)+os.Getenv(dataVariable)+c.data == "" {
 				return usage("%s is not set, so the report would stay on this CI machine: set it and %s, or name a folder with --data", urlVariable, tokenVariable)
 			}
 			return c.connected(func(ctx context.Context, server *client, _ []string) error { return p.send(ctx, server, summary) })(command, args)

@@ -17,7 +17,7 @@ import (
 
 func (c *cli) githubCommand() *cobra.Command {
 	plain := func(use, short string, args int, do func(context.Context, *client, []string) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: takes(args, args), ValidArgsFunction: cobra.NoFileCompletions, RunE: c.connected(do)}
+		return &cobra.Command{Use: use, Short: short, Args: takes(args, args), ValidArgsFunction: cobra.NoFileCompletions, RunE: c.asMember(do)}
 	}
 	status := func(method, route string) func(context.Context, *client, []string) error {
 		return func(ctx context.Context, server *client, _ []string) error {
@@ -53,7 +53,7 @@ func (c *cli) githubConnectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "connect OWNER/NAME", Short: "Connect the project to a repository that you administer",
 		Args: takes(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: c.connected(func(ctx context.Context, server *client, args []string) error {
+		RunE: c.asMember(func(ctx context.Context, server *client, args []string) error {
 			request.Repository = args[0]
 			invitation, err := askGitHub[app.GitHubInvitation](ctx, server, http.MethodPost, "/setups", request)
 			if err != nil {

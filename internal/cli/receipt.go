@@ -85,6 +85,7 @@ func (c *cli) discloseCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&inputs, "inputs", "", "a JSON `file` of the call's inputs, or - for standard input")
+	command.Flags().BoolVar(&request.Brief, "brief", false, "disclose what a run that is no call was asked to do")
 	command.Flags().BoolVar(&request.Outputs, "outputs", false, "disclose the outputs")
 	command.Flags().BoolVar(&request.Writes, "writes", false, "disclose the requests that wrote")
 	outputFlag(command, &output)
@@ -98,7 +99,7 @@ func (c *cli) inputsOfRun(ctx context.Context, server *client, id string, f call
 		return nil, err
 	}
 	if r.Kind != run.Call && r.Kind != run.Rehearsal {
-		return nil, usage("run %s is a %s, and only a call or a rehearsal has inputs", id, r.Kind)
+		return nil, usage("run %s is a %s, and only a call or a rehearsal has inputs: use --brief", id, r.Kind)
 	}
 	doc, err := get[*connector.Connector](ctx, server, path("api", "connectors", r.Connector)+query("version", r.Version))
 	if err != nil {

@@ -165,9 +165,28 @@ func (s *Server) propose(ctx context.Context, arguments []byte) *sdk.CallToolRes
 		}
 		return refusal(chain.Refusal(mistakes))
 	}
+	if err := s.sparesOthers(ctx, proposals[0]); err != nil {
+		return refusal(err)
+	}
 	items, err := s.backend.Propose(ctx, proposals[0])
 	if err != nil {
 		return refusal(err)
 	}
 	return chainResult(items[0], "Tell the user its key and status. Only a person can approve it, and not the one whom you act for.")
+}
+
+// sparesOthers holds an agent with a person's token to the rule that the chain has for one with its own.
+func (s *Server) sparesOthers(ctx context.Context, p chain.Proposal) error {
+	if p.Key == "" || p.Digest != "" {
+		return nil
+	}
+	offer, err := s.backend.Offer(ctx)
+	if err != nil || !offer.ReadsChain {
+		return err
+	}
+	item, err := s.backend.Item(ctx, p.Key)
+	if err == nil && item.Draft != nil && item.Draft.By != offer.Member {
+		err = chain.Unread(item.Key, item.Draft.By)
+	}
+	return err
 }

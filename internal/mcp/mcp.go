@@ -65,6 +65,8 @@ type Backend interface {
 type Offer struct {
 	// ReadsChain and Drafts say that the token may read requirements, cases and automation, and propose them.
 	ReadsChain, Drafts bool
+	// Member holds the token.
+	Member string
 
 	Connectors []Listing
 	// Tools are those of a browser session, for a token that may teach. Their Run is not used.

@@ -49,6 +49,14 @@ type TestResult struct {
 	Screenshot string `json:"screenshot,omitempty" doc:"The name of the run's artifact with the page's picture at the failure."`
 }
 
+// EarlierWrites returns how many writes the tries before a written test's last one made.
+func (a Answer) EarlierWrites() int {
+	if a.Authoring == nil || a.Test == nil {
+		return 0
+	}
+	return a.Authoring.Writes - a.Test.Writes
+}
+
 // Where introduces the error of a test that failed.
 func (r *TestResult) Where() string {
 	if r.Step == "" {

@@ -20,7 +20,7 @@ func (s *Store) Cancel(ctx context.Context, scope run.Scope, id, by string) (ok 
 	var wasQueued bool
 	err = s.db.durably(ctx, func(ctx context.Context, q querier) (err error) {
 		ok, err = q.exec(ctx, `UPDATE runs SET cancelled_by = CASE WHEN cancelled_by = '' THEN $4 ELSE cancelled_by END
-			WHERE org = $1 AND project = $2 AND id = $3 AND status IN ('queued', 'running') AND (wrote = 'no' OR kind IN ('explore', 'task', 'script', 'session'))`, scope.Org, scope.Project, id, by)
+			WHERE org = $1 AND project = $2 AND id = $3 AND status IN ('queued', 'running') AND (wrote = 'no' OR kind IN ('explore', 'task', 'script', 'session', 'test'))`, scope.Org, scope.Project, id, by)
 		if err == nil && ok {
 			wasQueued, err = q.exec(ctx, `UPDATE runs SET status = 'running', owner = $4
 				WHERE org = $1 AND project = $2 AND id = $3 AND status = 'queued'`, scope.Org, scope.Project, id, s.owner)

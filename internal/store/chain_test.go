@@ -81,5 +81,26 @@ func TestTrialsAreFoundByCodeAndOrigin(t *testing.T) {
 			}
 		}
 		wantErr(t, errOf(s.LastPass(ctx, run.Scope{Org: "default", Project: "other"}, u.Subject)), ErrNotFound)
+
+		passed := &run.Trial{SHA256: "abc", URL: "https://shop.example", Passed: true, Writes: 1}
+		for name, tc := range map[string]struct {
+			answer run.Answer
+			counts bool
+		}{
+			"one that never came to its test": {run.Answer{Status: run.SignIn}, true},
+			"one that found no room":          {run.Answer{Status: run.Busy, Test: passed}, false},
+			"a pass after an earlier write":   {run.Answer{Status: run.OK, Test: passed, Authoring: &run.Authoring{Writes: 2}}, false},
+		} {
+			before, r := must(s.LastTrials(ctx, scope))[0], &run.Run{Kind: run.Test, Caller: "ann"}
+			must(s.StartRun(ctx, scope, r, "", ""))
+			check(t, s.BeginTrial(ctx, scope, r.ID, u.Subject))
+			equal(t, name+", while it runs", must(s.FailedTrials(ctx, scope, 1)), []Trial{before})
+			check(t, s.MarkWriting(ctx, scope, r.ID, "1"))
+			equal(t, "cancelled after a write", must(s.Cancel(ctx, scope, r.ID, "bob")), true)
+			tc.answer.Wrote = run.Yes
+			check(t, s.FinishRun(ctx, scope, r.ID, tc.answer))
+			last := must(s.LastTrials(ctx, scope))[0]
+			equal(t, name, []bool{last.RunID == r.ID, last.Passed}, []bool{tc.counts, false})
+		}
 	})
 }

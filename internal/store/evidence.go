@@ -137,14 +137,14 @@ type CIRun struct {
 	OnMain, Retired bool
 }
 
-// CIRuns returns a suite's first runs: the main branch's before any other's, and the newest first. Of two that began at once, the worse leads.
+// CIRuns returns a suite's first runs: the retired last, the main branch's before any other's, and the newest first. Of two that began at once, the worse leads.
 // Branch, unless empty, leaves out those of any other.
 func (s *Store) CIRuns(ctx context.Context, scope run.Scope, suite, branch string, limit int) ([]CIRun, error) {
 	return collect(ctx, s.db.reader, func(row scanner) (r CIRun, err error) {
 		err = row.Scan(&r.ID, &r.OnMain, &r.Retired)
 		return r, err
 	}, `SELECT id, on_main = 1, retired = 1 FROM ci_runs WHERE org = $1 AND project = $2 AND suite = $3 AND $4 IN ('', branch)
-		ORDER BY on_main DESC, started DESC, unproven DESC, id LIMIT $5`, scope.Org, scope.Project, suite, branch, limit)
+		ORDER BY retired, on_main DESC, started DESC, unproven DESC, id LIMIT $5`, scope.Org, scope.Project, suite, branch, limit)
 }
 
 // Suites returns the names of those that have a run which is not retired.

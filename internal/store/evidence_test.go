@@ -71,7 +71,7 @@ func TestTheOrderOfCIRuns(t *testing.T) {
 		equal(t, "a branch's runs", must(s.CIRuns(ctx, home, "e2e", "branch", 9)), []CIRun{{ID: "branch"}})
 		check(t, s.RetireSuite(ctx, home, "e2e", AuditEntry{Actor: "ann", Action: "evidence.retired"}))
 		equal(t, "suites", must(s.Suites(ctx, home)), []string{})
-		addPush(t, s, newPush("f", "next", 50, true))
-		equal(t, "runs", must(s.CIRuns(ctx, home, "e2e", "", 2)), []CIRun{{"next", true, false}, {"worse", true, true}})
+		addPush(t, s, newPush("f", "next", 50, false))
+		equal(t, "runs", must(s.CIRuns(ctx, home, "e2e", "", 2)), []CIRun{{ID: "next"}, {"worse", true, true}})
 	})
 }

@@ -48,6 +48,26 @@ func (s *Store) KeepReceipt(ctx context.Context, scope run.Scope, runID string, 
 	return s.Receipt(ctx, scope, runID, status)
 }
 
+// KeepBrief stores what a run was asked to do.
+func (s *Store) KeepBrief(ctx context.Context, scope run.Scope, runID string, brief any) error {
+	plain, err := json.Marshal(brief)
+	if err == nil {
+		_, err = s.db.exec(ctx, `INSERT INTO briefs (org, project, run_id, brief) VALUES ($1, $2, $3, $4)`,
+			scope.Org, scope.Project, runID, s.box.Seal(plain, place(scope, "brief", runID)))
+	}
+	return about("the brief of run", runID, err)
+}
+
+// Brief returns what [Store.KeepBrief] stored, or [ErrNotFound].
+func (s *Store) Brief(ctx context.Context, scope run.Scope, runID string) (brief json.RawMessage, err error) {
+	var sealed []byte
+	err = s.db.reader.row(ctx, `SELECT brief FROM briefs WHERE org = $1 AND project = $2 AND run_id = $3`, scope.Org, scope.Project, runID).Scan(&sealed)
+	if err == nil {
+		err = s.openJSON(sealed, place(scope, "brief", runID), &brief)
+	}
+	return brief, about("the brief of run", runID, err)
+}
+
 // A Mark is what [Store.MarkWriting] left.
 type Mark struct {
 	Step string

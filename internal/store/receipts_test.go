@@ -14,6 +14,7 @@ func fillReceiptColumns(t *testing.T, s *Store, runID string) {
 	ctx := t.Context()
 	check(t, s.AddSigningKey(ctx, SigningKey{}, []byte("public"), []byte("private")))
 	must(s.KeepReceipt(ctx, home, runID, run.OK, Receipt{Envelope: []byte("signed")}))
+	check(t, s.KeepBrief(ctx, home, runID, "asked"))
 	check(t, s.ImportReceipt(ctx, home, "run_1", ImportedReceipt{}))
 	check(t, s.AddProofLink(ctx, ProofLink{ID: NewProofLinkID(), Scope: home}, "code", []byte("signed")))
 }

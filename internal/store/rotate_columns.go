@@ -19,6 +19,7 @@ var sealedColumns = []sealedColumn{
 	{"runs", "answer", "answer", []string{"id"}},
 	{"signing_keys", "pair", "signing-key", []string{"number"}},
 	{"receipts", "receipt", "receipt", []string{"run_id", "status"}},
+	{"briefs", "brief", "brief", []string{"run_id"}},
 	{"imported_receipts", "imported", "imported-receipt", []string{"run_id"}},
 	{"proof_links", "file", "proof", []string{"id"}},
 	{"traces", "trace", "trace", []string{"run_id"}},

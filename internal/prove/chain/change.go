@@ -58,7 +58,7 @@ func (g *Graph) Propose(item *Item, p Proposal, by run.Principal) (*Change, erro
 	case p.Digest != "" && (was == nil || was.Digest != p.Digest):
 		return nil, invalid("the draft of %s has changed since you read it: read it again", item.Key)
 	case p.Digest == "" && by.Agent && was != nil && was.By != by.Name:
-		return nil, invalid("%s has a draft by %s, which an agent replaces only by giving its digest: read it first", item.Key, was.By)
+		return nil, Unread(item.Key, was.By)
 	}
 	content := p.over(item.Latest())
 	mistakes := content.mistakes(item.Kind)
@@ -82,6 +82,11 @@ func (g *Graph) Propose(item *Item, p Proposal, by run.Principal) (*Change, erro
 	item.Draft = draft
 	g.Put(item)
 	return &change, nil
+}
+
+// Unread is the error for an agent that would replace another's draft unseen.
+func Unread(key, by string) error {
+	return invalid("%s has a draft by %s, which an agent replaces only by giving its digest: read it first", key, by)
 }
 
 // Refusal is the error for a proposal with those mistakes.

@@ -19,6 +19,8 @@ const (
 	Inputs  = "inputs"
 	Outputs = "outputs"
 	Writes  = "writes"
+	// Brief takes the place of the inputs in a run that is no call.
+	Brief = "brief"
 )
 
 const saltSize = 32

@@ -42,7 +42,7 @@ type Statement struct {
 	Supersedes string     `json:"supersedes,omitempty" doc:"The SHA-256 of the receipt that the run gave while it was unknown."`
 
 	Writes    []ReleasedWrite   `json:"writes,omitempty"`
-	Salted    map[string]string `json:"salted,omitempty" doc:"The salted digests of inputs, outputs and writes, where the run has them."`
+	Salted    map[string]string `json:"salted,omitempty" doc:"The salted digests of inputs, brief, outputs and writes, where the run has them."`
 	Artifacts []DigestedFile    `json:"artifacts,omitempty"`
 }
 
@@ -63,10 +63,11 @@ type UsedConnector struct {
 
 // A UsedTest is the code that a run gave to the Playwright runner.
 type UsedTest struct {
-	SHA256 string `json:"sha256"`
-	URL    string `json:"url"`
-	Passed bool   `json:"passed"`
-	Writes int    `json:"writes"`
+	SHA256        string `json:"sha256"`
+	URL           string `json:"url" doc:"Without its query."`
+	Passed        bool   `json:"passed"`
+	Writes        int    `json:"writes"`
+	EarlierWrites int    `json:"earlier_writes,omitempty" doc:"Those of the run's earlier tries, on which a pass may rest."`
 }
 
 // Decided says who made a decision on a run.
@@ -110,6 +111,8 @@ func (s Statement) Proves(code []byte) error {
 		return fmt.Errorf("run %s ran other code: every byte counts, line endings too", s.RunID)
 	case !s.Test.Passed || s.Status != run.OK:
 		return fmt.Errorf("the test did not pass in run %s, which ended as %s", s.RunID, s.Status)
+	case s.Test.EarlierWrites > 0:
+		return fmt.Errorf("the pass in run %s may rest on what an earlier try wrote: run the test again", s.RunID)
 	}
 	return nil
 }

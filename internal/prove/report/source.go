@@ -30,23 +30,23 @@ func (s Source) OnMain() bool {
 	return s.Branch == "" || s.Branch == s.MainBranch || (s.MainBranch == "" && slices.Contains([]string{"main", "master", "trunk"}, s.Branch))
 }
 
-// Or fills in what the source leaves empty.
-func (s Source) Or(other Source) Source {
+func (s Source) or(other Source) Source {
 	return Source{
 		Suite: cmp.Or(s.Suite, other.Suite), Run: cmp.Or(s.Run, other.Run), Attempt: cmp.Or(s.Attempt, other.Attempt), Commit: cmp.Or(s.Commit, other.Commit),
 		Branch: cmp.Or(s.Branch, other.Branch), MainBranch: cmp.Or(s.MainBranch, other.MainBranch), Link: cmp.Or(s.Link, other.Link),
 	}
 }
 
-// SourceIn reads the variables of the CI service that set them, if any did.
-func SourceIn(env func(name string) string) Source {
-	s := serviceIn(env)
+// In fills in what the source leaves empty from the variables of a CI service, and says whether any has set them.
+func (s Source) In(env func(name string) string) (filled Source, inCI bool) {
+	service := serviceIn(env)
+	s = s.or(service)
 	// A fork's branch is often called main too, and its run must not replace that of the real one.
 	proposed := env("GITHUB_HEAD_REF")+env("CI_MERGE_REQUEST_IID")+strings.TrimPrefix(env("BUILDKITE_PULL_REQUEST"), "false") != ""
 	if proposed && s.Branch != "" && s.OnMain() {
 		s.Branch += " (pull request)"
 	}
-	return s
+	return s, service != Source{}
 }
 
 func serviceIn(env func(name string) string) Source {

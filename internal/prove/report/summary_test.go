@@ -127,8 +127,12 @@ func TestSourceInCI(t *testing.T) {
 			name, value, _ := strings.Cut(entry, "=")
 			env[name] = value
 		}
-		if got := SourceIn(func(name string) string { return env[name] }); got != want {
+		if got, _ := (Source{}).In(func(name string) string { return env[name] }); got != want {
 			t.Errorf("%s gives %+v", variables, got)
 		}
+	}
+	fork := map[string]string{"GITHUB_ACTIONS": "true", "GITHUB_HEAD_REF": "develop"}
+	if got, inCI := (Source{MainBranch: "develop"}).In(func(name string) string { return fork[name] }); got.OnMain() || !inCI {
+		t.Errorf("a pull request from a branch with the name of the main one gives %+v", got)
 	}
 }

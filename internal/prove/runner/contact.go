@@ -1,9 +1,8 @@
 package runner
 
 import (
-	"net/url"
-
 	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/lane/guard"
 )
 
@@ -14,10 +13,10 @@ type opening struct {
 }
 
 // Sent and Answered show whether the application was reached, as a page that the test has made up is answered too.
-func (d *desk) Sent(id, _, _ string) {
+func (d *desk) Sent(id, _, address string) {
 	d.heard.Lock()
 	defer d.heard.Unlock()
-	if !d.reached {
+	if !d.reached && d.underTest(address) {
 		d.sent[id] = true
 	}
 }
@@ -28,11 +27,20 @@ func (d *desk) Answered(id, _ string, _ int) {
 	d.reached = d.reached || d.sent[id]
 }
 
-func (g *gate) replied(reply *guard.Reply, address *url.URL, err error) *guard.Reply {
+// underTest reports whether an address is on the host that the run's receipt will name. The fence has others too.
+func (g *gate) underTest(address string) bool {
+	named, errNamed := connector.ParseURL(g.URL)
+	given, errGiven := connector.ParseURL(address)
+	return errNamed == nil && errGiven == nil && named.Host == given.Host
+}
+
+func (g *gate) replied(reply *guard.Reply, address string, err error) *guard.Reply {
 	g.heard.Lock()
 	defer g.heard.Unlock()
-	if g.reached = g.reached || err == nil; err != nil {
-		g.outage = guard.Unreachable(address.String(), err)
+	if err != nil {
+		g.outage = guard.Unreachable(address, err)
+	} else if g.underTest(address) {
+		g.reached = true
 	}
 	return reply
 }

@@ -212,7 +212,7 @@ func (g *gate) fetch(ctx context.Context, m *guard.Message) (reply *guard.Reply)
 			g.note("%s got no reply: %v", content, err)
 			g.mu.Unlock()
 		}
-		return g.replied(reply, m.URL, err)
+		return g.replied(reply, m.URL.String(), err)
 	}
 	s := g.intend(content, nil)
 	over := g.enqueue(func() {
@@ -247,8 +247,7 @@ func (g *gate) finish() error {
 	<-last
 	for _, o := range opened {
 		if load := o.tab.Load(o.id); load.Failure != nil {
-			address, _ := url.Parse(load.URL) // it has been parsed before
-			g.replied(nil, address, load.Failure)
+			g.replied(nil, load.URL, load.Failure)
 		}
 	}
 	return context.Cause(g.ctx)

@@ -64,6 +64,17 @@ func TestNothingFollowsALostReply(t *testing.T) {
 	s.took(t, "/lost")
 }
 
+func TestOnlyTheNamedHostIsTheApplication(t *testing.T) {
+	s := serve(t)
+	g := s.gate(t, guard.Fence{strings.TrimPrefix(s.url, "http://"), strings.TrimPrefix(s.other(), "http://")}, nil, nil)
+	for _, site := range []string{s.other(), s.url} {
+		reply := g.fetch(t.Context(), message("POST", site+"/api/notes", ""))
+		if reached, _ := g.contact(); reply == nil || reached != (site == s.url) {
+			t.Errorf("%s replied %+v, and reached is %t", site, reply, reached)
+		}
+	}
+}
+
 func TestWhatTheGateNeverSends(t *testing.T) {
 	s := serve(t)
 	own, other := strings.TrimPrefix(s.url, "http://"), strings.TrimPrefix(s.other(), "http://")

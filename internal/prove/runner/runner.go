@@ -220,7 +220,7 @@ func (result *Result) fill(r *report, g *gate, whole bool) {
 	case r.status != "passed":
 		r.errors = append(r.errors, run.Problem{Message: "The runner ended as " + r.status + "."})
 	case !reached:
-		r.errors = append(r.errors, run.Problem{Message: "No test had a reply from the application, so nothing was shown of it."})
+		r.errors = append(r.errors, run.Problem{Message: "No test had a reply from the host of " + g.URL + ", so nothing was shown of that application."})
 	default:
 		trial.Passed = true
 	}

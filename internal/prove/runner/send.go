@@ -82,5 +82,5 @@ func (s *sending) settle(reply *guard.Reply, err error) *guard.Reply {
 		g.stop(err)
 		return nil
 	}
-	return g.replied(reply, nil, nil)
+	return g.replied(reply, s.Content.URL, nil)
 }

@@ -21,6 +21,16 @@ CREATE TABLE receipts (
     FOREIGN KEY (org, project, run_id) REFERENCES runs (org, project, id) ON DELETE CASCADE
 );
 
+-- What a run that is no call was asked to do, for its receipt.
+CREATE TABLE briefs (
+    org     TEXT  NOT NULL,
+    project TEXT  NOT NULL,
+    run_id  TEXT  NOT NULL,
+    brief   BYTEA NOT NULL,
+    PRIMARY KEY (org, project, run_id),
+    FOREIGN KEY (org, project, run_id) REFERENCES runs (org, project, id) ON DELETE CASCADE
+);
+
 -- The receipt and the code of a test that ran in another project, such as the visitors'.
 CREATE TABLE imported_receipts (
     org      TEXT  NOT NULL,
