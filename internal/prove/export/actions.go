@@ -105,18 +105,20 @@ func (t *translator) boolean(template string) expr {
 // effect returns what the action has to be seen to do.
 func (t *translator) effect(s connector.Step, later []connector.Step) (effect object) {
 	var reads, writes list
-	redirects := false
+	redirects, offSite := false, false
 	for _, r := range s.Requests {
 		switch {
 		case r.Class == connector.Write && r.Method == guard.Socket:
 			writes = list{}
 		case r.Class == connector.Write:
 			writes, redirects = append(writes, t.shape(r)), redirects || (r.Reply >= 301 && r.Reply <= 303)
+			offSite = offSite || !strings.HasPrefix(strings.TrimPrefix(r.URL, t.origin), "/")
 		case !r.Optional && (r.Class == connector.Read || r.Class == connector.Preparation):
 			reads = append(reads, t.shape(r))
 		}
 	}
-	effect = effect.with("writes", writes).with("carries", t.carried(s)).with("redirects", redirects).with("reads", reads).with("navigates", navigates(s))
+	effect = effect.with("writes", writes).with("offSite", offSite).with("carries", t.carried(s)).with("redirects", redirects)
+	effect = effect.with("reads", reads).with("navigates", navigates(s))
 	// What is read next may still be what the page showed before.
 	if len(later) > 0 && later[0].Do == connector.Extract && !s.Navigates && s.Do != connector.Goto && s.Do != connector.Download && !later[0].Optional {
 		next := later[0]
@@ -136,7 +138,7 @@ func (t *translator) effect(s connector.Step, later []connector.Step) (effect ob
 
 // carried returns the texts of the caller's that the step's write has in its body as they are. Playwright does not show all of a multipart one.
 func (t *translator) carried(s connector.Step) (texts list) {
-	var names []string
+	names := connector.Placeholders(s.Answer) // a dialog may not come, and its answer is then not sent
 	for _, r := range s.Requests {
 		if r.Class != connector.Write || r.Method == guard.Socket || (r.Encoding != "form" && r.Encoding != "json") {
 			continue

@@ -37,8 +37,14 @@ def require(condition: object, problem: str) -> None:
 given_texts: list[str] = []
 
 
+# The hosts from which a page has been loaded.
+shown_hosts: set[str] = set()
+
+
 def watch(page: Page, inputs: dict[str, Any] | None = None) -> None:
     def on_request(request: Request) -> None:
+        if request.is_navigation_request() and request.method == "GET":
+            shown_hosts.add(urlsplit(request.url).netloc)
         if request.resource_type in ("document", "script", "fetch", "xhr"):
             loading[request] = time.monotonic() + TIMEOUT / 4000
 
@@ -181,9 +187,9 @@ def is_request(request: Request, shape: str) -> bool:
 
 
 def perform(
-    page: Page, action: Callable[[], object], *, reads: Sequence[str] = (), writes: Sequence[str] | None = None, carries: Sequence[str] = (),
-    redirects: bool = False, navigates: bool = False, changes: Locator | None = None, attribute: str = "", must_change: bool = False,
-    dialog: str = "", answer: str | None = None,
+    page: Page, action: Callable[[], object], *, reads: Sequence[str] = (), writes: Sequence[str] | None = None, off_site: bool = False,
+    carries: Sequence[str] = (), redirects: bool = False, navigates: bool = False, changes: Locator | None = None, attribute: str = "",
+    must_change: bool = False, dialog: str = "", answer: str | None = None,
 ) -> Page:
     """Takes an action, and waits for its effect: the requests that it sends, the page that it opens, and a change to what is read next.
 
@@ -203,7 +209,9 @@ def perform(
             return changes and changes.evaluate_all(VALUES_OF, {"attribute": attribute})
 
     def on_request(request: Request) -> None:
-        last_write["request"] = next((shape for shape in writes or () if is_request(request, shape)), last_write["request"])
+        # A write may have gone to another address than the one that was taught.
+        other = writes and last_write["request"] not in writes and request.method != "GET" and f"{request.method} {urlsplit(request.url).path}"
+        last_write["request"] = next((shape for shape in writes or () if is_request(request, shape)), other or last_write["request"])
 
     def on_dialog(asked: Dialog) -> None:
         if dialog == "accept" or asked.type == "beforeunload":
@@ -211,7 +219,7 @@ def perform(
         else:
             asked.dismiss()
 
-    before = glance()
+    before, hosts = glance(), None if off_site else shown_hosts.copy()
     if writes is not None:
         last_write["lines_before"] = lines_of(page)
     if writes == []:
@@ -235,8 +243,6 @@ def perform(
             require(answered(shape), f"the site has not answered {shape}")
             for reply in answered(shape):
                 check_reply(reply)
-        for text in carries:
-            require(any(carries_text(reply.request, text) for shape in writes or () for reply in answered(shape)), f"the write does not carry all of {text!r}")
         # A form that comes back in place of a redirect has not been taken.
         require(not redirects or any(reply.status >= 300 for shape in writes or () for reply in answered(shape)), "the site has not moved on from the form")
         if navigates:
@@ -247,6 +253,7 @@ def perform(
             started(page)
         else:
             settle(page)
+        check_writes([reply.request for reply in replies], writes or (), carries, hosts)
         if changes and not soon(page, lambda: glance() != before, TIMEOUT if must_change else GRACE):
             # What is as it was may be the result, unless it had to change or its request has failed.
             require(not must_change and all(reply.status < 500 for reply in replies), f"{changes} is as it was before")
@@ -258,6 +265,24 @@ def perform(
             source.remove_listener(event, listener)
         if writes is not None or navigates:
             filled.clear()
+
+
+def check_writes(requests: list[Request], shapes: Sequence[str], texts: Sequence[str], hosts: set[str] | None) -> None:
+    """Without a guard, a write can be judged only after it has left: that it went to one of those hosts, with all of each text, and once."""
+
+    def is_taught(request: Request | None) -> bool:
+        return any(request and is_request(request, shape) for shape in shapes)
+
+    writes = [request for request in requests if is_taught(request) or (request.method != "GET" and is_taught(request.redirected_from))]
+    for host in (urlsplit(write.url).netloc for write in writes):
+        require(hosts is None or host in hosts, f"the write went to {host}")
+    for text in texts:
+        require(any(carries_text(write, text) for write in writes), f"the write does not carry all of {text!r}")
+    copies = Counter(
+        (write.url, write.post_data_buffer) for write in writes
+        if texts and write.post_data_buffer and not write.redirected_from and all(carries_text(write, text) for text in texts)
+    )
+    require(max(copies.values(), default=0) <= len(shapes), "the page sent the write twice")
 
 
 def carries_text(request: Request, text: str) -> bool:

@@ -20,12 +20,17 @@ export const loading: Map<Request, number> = new Map();
 /** The texts that the caller gave. Where the page repeats one, its words say nothing of how a write went. */
 export const givenTexts: string[] = [];
 
+/** The hosts from which a page has been loaded. */
+export const shownHosts: Set<string> = new Set();
+
 export async function watch(page: Page, inputs: object = {}): Promise<void> {
   const context = page.context();
-  JSON.stringify(inputs, (_, value) => (typeof value === 'string' ? givenTexts.push(collapse(value).toLowerCase()) : value));
+  const textsOf = (value: unknown): string[] => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsOf));
+  givenTexts.push(...textsOf(inputs).map((text) => collapse(text).toLowerCase()));
   await context.addInitScript(noteTimers);
   context.setDefaultTimeout(TIMEOUT);
   context.on('request', (request) => {
+    if (request.isNavigationRequest() && request.method() === 'GET') shownHosts.add(new URL(request.url()).host);
     if (['document', 'script', 'fetch', 'xhr'].includes(request.resourceType())) loading.set(request, Date.now() + TIMEOUT / 4);
   });
   context.on('requestfinished', (request) => loading.delete(request));
@@ -157,6 +162,7 @@ export function isRequest(request: Request, shape: string): boolean {
 export interface Effect {
   reads?: string[];
   writes?: string[];
+  offSite?: boolean;
   carries?: string[];
   redirects?: boolean;
   navigates?: boolean;
@@ -176,13 +182,17 @@ export async function perform(page: Page, action: Pending<unknown>, effect: Effe
   const replies: Response[] = [];
   const answered = (shape: string): Response[] => replies.filter((reply) => isRequest(reply.request(), shape));
   const glance = async (): Promise<string> => JSON.stringify(await changes?.evaluateAll(valuesOf, { attribute: effect.attribute }).catch(() => null));
-  const before = await glance();
+  const [before, hosts] = [await glance(), effect.offSite ? undefined : [...shownHosts]];
   if (effect.writes) lastWrite.linesBefore = await linesOf(page);
   if (effect.writes && !writes.length) lastWrite.request = 'A message over a WebSocket';
   let moved = false;
   const onMove = (): void => { moved = true; };
   const onReply = (reply: Response): number => replies.push(reply);
-  const onRequest = (request: Request): void => { lastWrite.request = writes.find((shape) => isRequest(request, shape)) ?? lastWrite.request; };
+  // A write may have gone to another address than the one that was taught.
+  const onRequest = (request: Request): void => {
+    const other = writes.length && !writes.includes(lastWrite.request) && request.method() !== 'GET' && `${request.method()} ${new URL(request.url()).pathname}`;
+    lastWrite.request = writes.find((shape) => isRequest(request, shape)) ?? (other || lastWrite.request);
+  };
   const onDialog = (dialog: Dialog): Promise<void> => (effect.dialog === 'accept' || dialog.type() === 'beforeunload' ? dialog.accept(effect.answer) : dialog.dismiss());
   page.on('framenavigated', onMove).context().on('response', onReply).on('request', onRequest).on('dialog', onDialog);
   try {
@@ -195,9 +205,6 @@ export async function perform(page: Page, action: Pending<unknown>, effect: Effe
       expect(answered(shape).length, `the site's answers to ${shape}`).toBeGreaterThan(0);
       for (const reply of answered(shape)) await checkReply(reply);
     }
-    for (const text of effect.carries ?? []) {
-      expect(writes.flatMap(answered).some((reply) => carriesText(reply.request(), text)), `the write to carry all of ${JSON.stringify(text)}`).toBe(true);
-    }
     // A form that comes back in place of a redirect has not been taken.
     if (effect.redirects) expect(writes.flatMap(answered).some((reply) => reply.status() >= 300), 'the site to move on from the form').toBe(true);
     if (effect.navigates) {
@@ -205,6 +212,7 @@ export async function perform(page: Page, action: Pending<unknown>, effect: Effe
       await current(page).waitForLoadState().catch(() => undefined); // a window may close itself
     }
     await (effect.navigates && !effect.writes ? started(page) : settle(page));
+    checkWrites(replies.map((reply) => reply.request()), writes, effect.carries ?? [], hosts);
     if (changes && !(await soon(page, async () => await glance() !== before, effect.mustChange ? TIMEOUT : GRACE))) {
       // What is as it was may be the result, unless it had to change or its request has failed.
       expect(Boolean(effect.mustChange) || replies.some((reply) => reply.status() >= 500), `${changes} is as it was before`).toBe(false);
@@ -216,6 +224,17 @@ export async function perform(page: Page, action: Pending<unknown>, effect: Effe
     page.off('framenavigated', onMove).context().off('response', onReply).off('request', onRequest).off('dialog', onDialog);
     if (effect.writes || effect.navigates) filled.length = 0;
   }
+}
+
+/** Without a guard, a write can be judged only after it has left: that it went to one of those hosts, with all of each text, and once. */
+export function checkWrites(requests: Request[], shapes: string[], texts: string[], hosts?: string[]): void {
+  const isTaught = (request: Request | null): boolean => shapes.some((shape) => request && isRequest(request, shape));
+  const writes = requests.filter((request) => isTaught(request) || (request.method() !== 'GET' && isTaught(request.redirectedFrom())));
+  for (const { host } of writes.map((write) => new URL(write.url()))) expect(hosts?.includes(host) === false, `the write went to ${host}`).toBe(false);
+  for (const text of texts) expect(writes.some((write) => carriesText(write, text)), `the write to carry all of ${JSON.stringify(text)}`).toBe(true);
+  const copies = writes.filter((write) => texts.length && write.postData() && !write.redirectedFrom() && texts.every((text) => carriesText(write, text)))
+    .map((write) => `${write.url()} ${write.postData()}`);
+  expect(copies.some((copy) => copies.filter((other) => other === copy).length > shapes.length), 'the page sent the write twice').toBe(false);
 }
 
 /** Whether the request has each word of the text. Only ASCII counts, which is the same in every encoding. */
