@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,36 @@ func TestAFileHasWhatItNeedsAndNoMore(t *testing.T) {
 	}
 	if file := must(Export(c, Test, Options{})); len(file.Notes) != 1 || !strings.Contains(file.Notes[0], "customer, lines") || !strings.Contains(file.Code, "needed('lines')") {
 		t.Errorf("a test with no examples has the notes %q", file.Notes)
+	}
+}
+
+func TestAFrameIsNamedOnceInEachBlockAndWindow(t *testing.T) {
+	c := order()
+	inCard := func(target *connector.Target) {
+		target.Frame = &connector.Target{By: []connector.Evidence{connector.ByCSS}, CSS: "#card"}
+	}
+	inCard(c.Step("password").Target)
+	inCard(c.Step("customer").Target)
+	c.Steps = slices.Insert(c.Steps, 2, connector.Step{ID: "holder", Do: connector.Type, Value: "{{customer}}", Target: &connector.Target{By: []connector.Evidence{connector.ByID}, ID: "holder"}})
+	inCard(c.Step("holder").Target)
+	code, _, _ := strings.Cut(must(Export(c, JavaScript, Options{})).Code, helpersFollow)
+	// Signing in ends on a new page, which may be in another window.
+	const want = "const frame = page, frame.getBy, const frame2 = page, frame2.getBy, const frame = page, frame.getBy, frame.locator('#"
+	if got := strings.Join(regexp.MustCompile(`const frame\d* = page|frame\d*\.(getBy|locator\('#)`).FindAllString(code, -1), ", "); got != want {
+		t.Errorf("got %s, in:\n%s", got, code)
+	}
+}
+
+func TestTitles(t *testing.T) {
+	for want, s := range map[string]connector.Step{
+		"Click the link <page>": {Do: connector.Click, Target: &connector.Target{Role: "link", Name: "{{page}}"}},
+		`Click the link "New"`:  {Do: connector.Click, Target: &connector.Target{Role: "link", Name: "\uea13 New"}},
+		"Fill in Due":           {Do: connector.Type, Value: "{{day}}", Target: &connector.Target{Role: "textbox", Name: "Due: *"}},
+		"Fill in search":        {Do: connector.Type, Value: "{{search}}", Target: &connector.Target{Role: "textbox", Name: "[F]"}},
+	} {
+		if got := title([]connector.Step{s}); got != want {
+			t.Errorf("got %q; want %q", got, want)
+		}
 	}
 }
 

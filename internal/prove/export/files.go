@@ -2,7 +2,6 @@ package export
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func (p *program) header(file *File, howToRun string) string {
 	w := newPrinter(file.Form)
 	w.comment(0, "Exported by Clickwright.")
 	w.comment(0, "")
-	w.comment(0, fmt.Sprintf("From %s: %s", cmp.Or(p.Origin, strings.TrimSpace("the connector "+p.ID+" "+p.Version)), p.goal()))
+	w.comment(0, "From "+cmp.Or(p.Origin, strings.TrimSpace("the connector "+p.ID+" "+p.Version))+". "+p.Goal)
 	w.comment(0, "")
 	warning := "It runs without Clickwright's guard: nothing checks a request before it leaves, keeps the page to its hosts, or repairs a step."
 	if file.Writes {
@@ -43,7 +42,7 @@ func (p *program) header(file *File, howToRun string) string {
 	return w.out.String()
 }
 
-func (p *program) goal() string { return cmp.Or(strings.TrimSpace(p.Goal), p.Operation) }
+func (p *program) goal() string { return cmp.Or(strings.TrimSpace(p.Goal), p.ID+": "+p.Operation) }
 
 // context returns the options of the browser's context.
 func (p *program) context() object {
@@ -125,6 +124,7 @@ func (p *program) script(w *printer, file *File, command string) (start call) {
 	w.line(0, w.either("async function run(page, inputs) {", "def run(page: Page, inputs: dict[str, Any]) -> dict[str, Any]:"))
 	w.used["Page"], w.used["Any"] = w.form == Python, w.form == Python
 	p.task(w)
+	w.line(0, "")
 	w.line(1, w.either("return outputs;\n}", "return outputs"))
 	text := idiom{js: `USAGE.join('\n')`, python: `"\n".join(USAGE)`}
 	return helper("main", name("run"), text, name("INPUTS"), append(list{}, listOf(file.Secrets)...), p.context())

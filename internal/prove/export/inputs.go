@@ -168,7 +168,7 @@ func (p *program) flags(file *File, command string) (all data, usage []string) {
 		usage = append(usage, strings.TrimRight(fmt.Sprintf("  %-*s  %s", widest, row[0], row[1]), " "))
 	}
 	variables := append(slices.Clone(file.Secrets), "CHROMIUM_PATH (optional)")
-	return all, append(usage, "", "Environment: "+strings.Join(variables, ", "), "It prints its outputs as JSON, and exits with 0 only if the site has confirmed.")
+	return all, append(usage, "", "Environment: "+strings.Join(variables, ", "), "It prints its outputs as JSON, and exits with 0 only if every step has passed.")
 }
 
 // sample shows the form of a value in JSON.

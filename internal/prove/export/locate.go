@@ -33,7 +33,7 @@ func (t *translator) locate(target *connector.Target) place {
 	}
 	at := place{scope: page}
 	if target.Frame != nil {
-		at.scope = method(t.locate(target.Frame).one, "contentFrame")
+		at.scope = t.frame(target.Frame)
 	}
 	if target.Rank != nil {
 		return t.ranked(target, at)
@@ -94,7 +94,9 @@ func (t *translator) kin(target *connector.Target, scope expr, by func(connector
 	}
 	css := attributes(target, by)
 	if by(connector.ByCSS) {
-		narrow(method(scope, "locator", target.CSS))
+		if !by(connector.ByRole) || isFile || target.CSS != "[role="+cssText(target.Role)+"]" {
+			narrow(method(scope, "locator", target.CSS))
+		}
 	} else if found == nil || css != "" {
 		css = cmp.Or(map[bool]string{true: cssName(target.Tag)}[by(connector.ByTag)]+css, "*")
 	}

@@ -222,7 +222,7 @@ func (p *printer) call(c call, depth int) (text string, waits bool) {
 		parts = append(parts, c.options)
 	}
 	if c.on == nil {
-		return p.use(c.name) + p.series("(", ")", parts, depth), p.form != Python && helpers(p.form).waits(c.name)
+		return p.use(c.name) + p.arguments(c, parts, depth), p.form != Python && helpers(p.form).waits(c.name)
 	}
 	text = p.flat(c.on)
 	if strings.HasPrefix(text, "await ") {
@@ -232,6 +232,17 @@ func (p *printer) call(c call, depth int) (text string, waits bool) {
 		return text, false
 	}
 	return text + p.series("(", ")", parts, -1), p.form != Python && slices.Contains(waiting, c.name)
+}
+
+// arguments spells those of a helper. In JavaScript, the options alone get a line each if that is enough.
+func (p *printer) arguments(c call, parts []expr, depth int) string {
+	if p.form != Python && depth >= 0 && len(c.options) > 0 && len(c.args) > 0 {
+		const lead = len("page = await ")
+		if head := p.series("(", ", ", c.args, -1); len(p.indent(depth))+lead+len(c.name)+len(head) < width {
+			return head + p.spell(c.options, depth) + ")"
+		}
+	}
+	return p.series("(", ")", parts, depth)
 }
 
 // lambda takes a body that is a call, and leaves the waiting for it to its own caller.

@@ -35,7 +35,10 @@ type translator struct {
 	unconfirmed bool
 	// doubtful says that what follows the last write would also fit a page that refuses it.
 	doubtful bool
-	refusal  error
+	frames   frames
+	// merging says that the steps being translated share one block.
+	merging bool
+	refusal error
 }
 
 // refuse notes the first reason why there can be no export.
@@ -87,21 +90,36 @@ func (t *translator) checkNames(s *connector.Schema) {
 }
 
 func (t *translator) signIn(steps []connector.Step) []statement {
-	body := append([]statement{helper("visit", page, t.address(connector.Literal(t.URL)))}, bodies(t.steps(steps))...)
+	body := append([]statement{helper("visit", page, t.address(connector.Literal(t.URL)))}, t.merged(steps)...)
 	for _, s := range slices.Backward(steps) {
 		if t.step = s; s.Do == connector.Type {
 			// The site has let the account in once it no longer asks.
-			return append(body, helper("settle", page), assertion(method(t.locate(s.Target).kin, "first"), "toBeHidden"))
+			gone := assertion(method(t.locate(s.Target).kin, "first"), "toBeHidden")
+			if !navigates(steps[len(steps)-1]) {
+				body = append(unsettled(body), helper("settle", page))
+			}
+			return append(body, t.frames.declared(gone)...)
 		}
 	}
 	return body
 }
 
-func bodies(steps []step) (all []statement) {
-	for _, s := range steps {
+// merged translates steps into one block.
+func (t *translator) merged(steps []connector.Step) (all []statement) {
+	defer func(was bool) { t.merging = was }(t.merging)
+	t.merging = true
+	for _, s := range t.steps(steps) {
 		all = append(all, s.body...)
 	}
 	return all
+}
+
+// unsettled leaves out a last wait for the page, where what follows begins with one.
+func unsettled(body []statement) []statement {
+	if last, isCall := body[len(body)-1].(call); isCall && last.name == "settle" {
+		return body[:len(body)-1]
+	}
+	return body
 }
 
 // steps gives each its own named step, but for those that fill in a form together.
@@ -111,12 +129,15 @@ func (t *translator) steps(steps []connector.Step) (named []step) {
 		for s.Do.Fills() && end < len(steps) && joins(steps[i:end], steps[end]) {
 			end++
 		}
+		if !t.merging {
+			t.frames = frames{}
+		}
 		next := step{title: title(steps[i:end])}
 		for ; i < end; i++ {
 			next.body = append(next.body, t.one(steps[i], steps[i+1:])...)
 		}
 		if last := steps[end-1]; s.Do.Fills() && last.Write() == nil && !last.Navigates {
-			next.body = append(next.body, helper("checkFields", page))
+			next.body = append(unsettled(next.body), helper("checkFields", page))
 		}
 		named = append(named, next)
 	}
@@ -128,36 +149,6 @@ func joins(group []connector.Step, s connector.Step) bool {
 	again := slices.ContainsFunc(group, func(earlier connector.Step) bool { return reflect.DeepEqual(earlier.Target, s.Target) })
 	return s.Do.Fills() && !again && s.Write() == nil && !s.Navigates
 }
-
-func title(group []connector.Step) string {
-	var labels []string
-	for _, s := range group {
-		if s.Do.Fills() {
-			input, _ := connector.Sole(s.Value)
-			labels = append(labels, cmp.Or(strings.TrimRight(legible(s.Target.Words()), ":* "), input, s.Target.Kind()))
-		}
-	}
-	first := group[0]
-	if first.Target != nil {
-		target := *first.Target
-		target.Name, first.Target = legible(target.Name), &target
-	}
-	text := first.Plain()
-	switch last := len(labels) - 1; {
-	case group[0].Do == connector.Extract && group[0].List == nil:
-		text = "read " + group[0].Name
-	case last > 3:
-		text = fmt.Sprintf("fill in %s and %d more", strings.Join(labels[:3], ", "), last-2)
-	case last > 0:
-		text = "fill in " + strings.Join(labels[:last], ", ") + " and " + labels[last]
-	case last == 0:
-		text = "fill in " + labels[0]
-	}
-	return strings.ToUpper(text[:1]) + plain(text[1:])
-}
-
-// legible leaves out of a name what cannot be read, such as the glyph of an icon.
-func legible(name string) string { return strings.Join(strings.Fields(plain(name)), " ") }
 
 // one translates a step, with the conditions under which it is played.
 func (t *translator) one(s connector.Step, later []connector.Step) (body []statement) {
@@ -186,7 +177,10 @@ func (t *translator) one(s connector.Step, later []connector.Step) (body []state
 	if s.Between {
 		body = []statement{when{idiom{js: "index > 0", python: "index > 0"}, body}}
 	}
-	return body
+	if navigates(s) {
+		clear(t.frames.named)
+	}
+	return t.frames.declared(body...)
 }
 
 func (t *translator) repeat(s connector.Step) statement {
@@ -196,7 +190,7 @@ func (t *translator) repeat(s connector.Step) statement {
 	}
 	t.list = s.Each
 	defer func() { t.list = "" }()
-	return each{items, bodies(t.steps(s.Steps))}
+	return each{items, t.merged(s.Steps)}
 }
 
 // ifThere plays an optional step only where its element shows.

@@ -60,7 +60,8 @@ def step(title: str) -> Iterator[None]:
     try:
         yield
     except (AssertionError, Error) as error:
-        raise AssertionError(f"{title}: {error}") from error
+        message = re.sub(r"<Locator frame=<.*?> selector=.(.*?)['\"]>", lambda found: found[1].replace("internal:", "").replace("\\\\", "\\"), str(error))
+        raise AssertionError(f"{title}: {message}") from error
 
 
 def download(page: Page, action: Callable[[], object], *, html: bool = False) -> dict[str, Any]:

@@ -62,7 +62,10 @@ export function checked(input: Input, given: unknown, name: string): unknown {
 
 /** Names the step in an error. */
 export async function step(title: string, work: Pending<void>): Promise<void> {
-  const plainly = (message: string): string => stripVTControlCharacters(message).replace(/^(.*)\s+expect\(received\).*\s+Expected: true\s+Received: false$/, 'expected $1');
+  const plainly = (message: string): string => stripVTControlCharacters(message)
+    .replace(/^(.*)\s+expect\(received\).*\s+Expected: true\s+Received: false$/, 'expected $1')
+    .replace(/^(.*)\s+expect\(received\).*\s+Expected: false\s+Received: true$/, '$1')
+    .replace(/^(.*)\s+expect\(received\).*\s+Expected.*?: +(.*)\nReceived.*?: +(.*)[^]*/, '$1: expected $2, found $3');
   await work().catch((error) => { throw new Error(`${title}: ${plainly(error.message)}`, { cause: error }); });
 }
 
