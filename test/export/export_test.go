@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -90,11 +91,12 @@ func TestEveryKindOfStepDoesItsWorkWithNewInputs(t *testing.T) {
 	must(shared.PutAccount(t.Context(), app.Local, "shop", app.AccountSettings{Hosts: []string{s.host()}, Secrets: map[string]string{"password": password, "totp": seed}}))
 	teach(t, s, everything)
 	const holder = "Zoë \"`${x}`\" O'Hara \\ 請"
-	for _, form := range forms {
+	// A script in JavaScript has the helpers of a test, but for its flags and its downloads.
+	for _, form := range []export.Form{export.Test, export.Python} {
 		inputs := object{
 			"customer": `Ann "Lee" >> O'Hara`, "due_date": "2031-11-02", "price": json.Number("1204.5"), "gift": false, "speed": "Express", "tags": []any{"new", "big"},
 			"lines": []any{object{"sku": "A", "count": 1}, object{"sku": "-B", "count": 2}, object{"sku": "C", "count": 3}},
-			"scan":  object{"name": "hull 2.txt", "content": base64.StdEncoding.EncodeToString([]byte("rust"))}, "depot": "Cork", "holder": holder, "part": "P-40",
+			"scan":  object{"name": "hull 2.txt", "content": base64.StdEncoding.EncodeToString([]byte("rust"))}, "depot": "Cork", "holder": holder, "part": "P-20",
 		}
 		remark := "none"
 		if form == export.Test { // it keeps the example of an input that is not given
@@ -108,12 +110,12 @@ func TestEveryKindOfStepDoesItsWorkWithNewInputs(t *testing.T) {
 			continue
 		}
 		parts, receipt := outputs["parts"].([]any), outputs["receipt"].(object)
-		if len(parts) != 50 || fmt.Sprint(parts[0], parts[49]) != "map[code:P-0] map[code:P-49]" || receipt["sha256"] != connector.Digest([]byte("a,b\n")) {
+		if len(parts) != 25 || fmt.Sprint(parts[0], parts[24]) != "map[code:P-0] map[code:P-24]" || receipt["sha256"] != connector.Digest([]byte("a,b\n")) {
 			t.Errorf("%s read %v and %v", form, parts, receipt)
 		}
 		outputs["parts"], outputs["receipt"] = nil, receipt["name"]
 		want = `{"invoices":[{"due":"2031-03-01","link":"/i/1","number":1},{"due":"2031-03-02","link":"/i/2","number":2},{"due":"2031-03-03","link":"/i/3","number":3}],` +
-			`"opened":"Part 40","parts":null,"quote":"Q-77","receipt":"receipt.csv","reference":"R-12","total":{"amount":1204.5,"currency":"€"}}`
+			`"opened":"Part 20","parts":null,"quote":"Q-77","receipt":"receipt.csv","reference":"R-12","total":{"amount":1204.5,"currency":"€"}}`
 		if got := string(must(json.Marshal(outputs))); got != want {
 			t.Errorf("%s gave %s\nwant %s", form, got, want)
 		}
@@ -142,6 +144,7 @@ steps:
   - {do: click, target: text=Book}
   - {do: expect, value: Berth booked}
   - {do: extract, name: sums, target: .sum, fields: {open: "td:nth-child(4)"}}
+  - {do: download, name: receipt, target: text=Receipt, dialog: accept}
 `
 
 func TestControlsThatAScriptDrawsTakeNewInputs(t *testing.T) {
@@ -150,17 +153,42 @@ func TestControlsThatAScriptDrawsTakeNewInputs(t *testing.T) {
 	teach(t, s, drawn)
 	inputs := object{"remark": "Dry", "arrival": "2031-03-04", "built": "1975-11-02", "port": "Newport", "stops": []any{"Newport", "Oslo"}, "code": "f(a, b)"}
 	const want = "map[arrival:[4.3.2031] code:[f(a, b)] d:[02] m:[11] port:[Newport] remark:[Dry] stops:[Newport,Oslo] y:[1975]]"
-	// A test has the same helpers as a script in JavaScript.
-	for _, form := range []export.Form{export.Test, export.Python} {
+	for _, form := range []export.Form{export.JavaScript, export.Python} {
 		outputs, failure := play(t, s, "drawn", form, inputs)
-		if got := s.took(); failure != "" || got != want || fmt.Sprint(outputs) != "map[sums:[map[open:4]]]" {
+		if got := s.took(); failure != "" || got != want || fmt.Sprint(outputs["sums"]) != "[map[open:4]]" {
 			t.Errorf("%s: %s\nit gave %v, and the site took %s", form, failure, outputs, got)
+		} else if saved := must(os.ReadFile(outputs["receipt"].(object)["path"].(string))); string(saved) != "a,b\n" {
+			t.Errorf("%s saved %q", form, saved)
 		}
 	}
-	// The page cuts the remark as the form leaves, and then confirms.
-	inputs["remark"] = strings.Repeat("long ", 40) + "end"
-	if _, failure := play(t, s, "drawn", export.JavaScript, inputs); !strings.Contains(failure, "to carry all of") || !strings.Contains(failure, "POST /berth was sent") {
-		t.Errorf("a write that was cut ends with %q", failure)
+}
+
+const memo = `
+id: memo
+url: URL/memo
+inputs: {note: Order rope}
+steps:
+  - {do: type, target: label=Your note, value: "{{note}}"}
+  - {do: click, target: text=Save}
+  - {do: expect, value: is saved}
+`
+
+func TestAWriteThatWentWrongFailsThoughThePageHasTheWords(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	teach(t, s, memo)
+	for _, tc := range []struct {
+		form      export.Form
+		note, why string
+	}{
+		{export.JavaScript, "cut short", "carry all of"},
+		{export.JavaScript, "sent elsewhere", "went to localhost"},
+		{export.Python, "sent twice", "sent the write twice"},
+		{export.Python, "too long", "The page says: Nothing is saved"},
+	} {
+		if _, failure := play(t, s, "memo", tc.form, object{"note": tc.note}); !strings.Contains(failure, tc.why) || !strings.Contains(failure, "POST /note was sent") {
+			t.Errorf("%s: a note that is %s ends with %q", tc.form, tc.note, failure)
+		}
 	}
 }
 
@@ -173,11 +201,8 @@ func TestAScriptsRunIsExportedAndSucceedsOnlyIfTheSiteConfirms(t *testing.T) {
 	}
 	id := script("await page.getByLabel('Your note').fill(args.text); await page.click('button')").RunID
 	s.took()
-	for _, form := range forms {
-		// The page says "could not be saved", where it said "is saved".
-		if _, failure := play(t, s, id, form, object{"text": "too long"}); !strings.Contains(failure, "confirm") || (form != export.Test && !strings.Contains(failure, "could not be saved")) {
-			t.Errorf("%s: a refused write ends with %q", form, failure)
-		}
+	if _, failure := play(t, s, id, export.Test, object{"text": "too long"}); !strings.Contains(failure, "the site to confirm") {
+		t.Errorf("a refused write ends with %q", failure)
 	}
 	if _, failure := play(t, s, id, export.Python, nil); failure != "" || s.took() != "Order rope" {
 		t.Errorf("with no flags it does not do what the run did: %s", failure)

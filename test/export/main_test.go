@@ -28,12 +28,15 @@ const (
 
 var (
 	shared *app.App
-	forms  = []export.Form{export.Test, export.JavaScript, export.Python}
+	// chromium starts the browser without an emulated GPU, which would cost more than the pages do.
+	chromium string
 )
 
 func TestMain(m *testing.M) {
 	dir := must(os.MkdirTemp("", "export-"))
 	shared = must(app.Open(context.Background(), dir, slog.New(slog.DiscardHandler)))
+	chromium = filepath.Join(dir, "chromium")
+	must(0, os.WriteFile(chromium, fmt.Appendf(nil, "#!/bin/sh\nexec %q --disable-gpu --disable-software-rasterizer \"$@\"\n", must(browser.Find(false))), 0o700))
 	code := m.Run()
 	_, _ = shared.Close(), os.RemoveAll(dir)
 	os.Exit(code)
@@ -97,7 +100,7 @@ func play(t *testing.T, s *shop, id string, form export.Form, inputs object) (ou
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(t.Context(), args[0], args[1:]...)
 	command.Dir, command.Stdout, command.Stderr = dir, &stdout, &stderr
-	command.Env = append(os.Environ(), "CHROMIUM_PATH="+must(browser.Find(false)), "BASE_URL=", "CLICKWRIGHT_SECRET_PASSWORD="+password, "CLICKWRIGHT_SECRET_TOTP="+seed)
+	command.Env = append(os.Environ(), "CHROMIUM_PATH="+chromium, "BASE_URL=", "CLICKWRIGHT_SECRET_PASSWORD="+password, "CLICKWRIGHT_SECRET_TOTP="+seed)
 	err = command.Run()
 	printed := stdout.Bytes()
 	if form == export.Test {

@@ -54,8 +54,8 @@ var pages = map[string]string{
 	"/depots": `<label>Depot <select id=depot><option>Bilbao<option>Cork</select></label><button onclick="opener.document.forms[0].depot.value = depot.value; window.close()">Use</button>`,
 	"/card":   `<label>Holder <input oninput="parent.document.forms[0].holder.value = this.value"></label>`,
 	"/done":   `<p role=status>Order R-12 was saved</p><dl><dt>Total<dd>1.204,50 €</dl><a href=/receipt>Receipt</a> <a href=/invoices>Invoices</a>`,
-	"/parts": `<div id=view style="height:300px;overflow:auto"><div id=rows style="position:relative;height:1500px"></div></div><script>
-		(view.onscroll = () => { const first = Math.floor(view.scrollTop / 30); rows.innerHTML = [...Array(50).keys()].slice(first, first + 12)
+	"/parts": `<div id=view style="height:300px;overflow:auto"><div id=rows style="position:relative;height:750px"></div></div><script>
+		(view.onscroll = () => { const first = Math.floor(view.scrollTop / 30); rows.innerHTML = [...Array(25).keys()].slice(first, first + 12)
 			.map((i) => '<div class=part style="position:absolute;top:' + i * 30 + 'px"><b>P-' + i + '</b> <a href="/part?n=' + i + '">Open</a></div>').join('') })()</script>`,
 	"/berth": `<form method=post><label>Remark <input name=remark></label><input type=hidden name=port><input type=hidden name=stops><input type=hidden name=code>
 		<p><label>Arrival <input name=arrival readonly onclick="calendar.hidden = false; turn(0)"></label>
@@ -82,8 +82,17 @@ var pages = map[string]string{
 		keys.onkeydown = (e) => { all = e.key === 'a' };
 		keys.onpaste = (e) => { view.textContent = (form.code.value = e.clipboardData.getData('text/plain')).slice(-3) };
 		keys.oncopy = (e) => e.clipboardData.setData('text/plain', all ? form.code.value : '');
-		form.onformdata = (e) => e.formData.set('remark', form.remark.value.slice(0, 200));
 		draw()</script>`,
+	// The note says what goes wrong with it.
+	"/memo": `<form method=post action=/note><label>Your note <input name=note></label><button>Save</button></form><script>
+		const form = document.forms[0];
+		form.onformdata = (e) => e.formData.set('note', form.note.value.replace(' short', ''));
+		form.onsubmit = (e) => {
+			e.preventDefault();
+			if (form.note.value === 'sent elsewhere') form.action = 'http://localhost:' + location.port + '/note';
+			const first = form.note.value === 'sent twice' && fetch('/note', { method: 'POST', body: new URLSearchParams(new FormData(form)) });
+			Promise.resolve(first).then(() => form.submit());
+		}</script>`,
 	"/note": `<form method=post><label>Your note <input name=note></label><button>Save</button></form>`,
 }
 
@@ -115,14 +124,15 @@ func (s *shop) answer(w http.ResponseWriter, r *http.Request) (page, next string
 		}
 		return "", "/"
 	case route == "POST /note" && r.FormValue("note") == "too long":
-		return `<p role=alert>The note could not be saved</p>` + pages["/note"], ""
+		return `<p role=alert>Nothing is saved</p>` + pages["/note"], ""
 	case route == "POST /note":
 		s.stored = append(s.stored, r.FormValue("note"))
 		return `<p role=status>The note “` + html.EscapeString(r.FormValue("note")) + `” is saved</p>`, ""
 	case route == "POST /berth" && r.ParseForm() == nil:
 		s.stored = append(s.stored, fmt.Sprint(r.Form))
-		return `<p role=status>Berth booked</p><table><tr><th colspan=2>Paid<th colspan=2>Open<tr><th>Count<th>Total<th>Count<th>Total<tr class=sum><td>1<td>2<td>3<td>4</table>`, ""
-	case signedOut != nil && !slices.Contains([]string{"GET /login", "GET /note", "GET /berth"}, route):
+		return `<p role=status>Berth booked</p><table><tr><th colspan=2>Paid<th colspan=2>Open<tr><th>Count<th>Total<th>Count<th>Total<tr class=sum><td>1<td>2<td>3<td>4</table>
+			<a href=/receipt onclick="return confirm('Fetch it?')">Receipt</a>`, ""
+	case signedOut != nil && !slices.Contains([]string{"GET /login", "GET /note", "GET /memo", "GET /berth", "GET /receipt"}, route):
 		return "", "/login"
 	case route == "POST /order":
 		file, header, err := r.FormFile("scan")
