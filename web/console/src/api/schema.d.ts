@@ -3907,6 +3907,8 @@ export interface components {
             run_id: string;
         };
         DisclosureRequest: {
+            /** @description What a run that is no call was asked to do. */
+            brief?: boolean;
             /** @description The call's inputs. They are disclosed only if they are the true ones. */
             inputs?: {
                 [key: string]: unknown;
@@ -5245,7 +5247,7 @@ export interface components {
             org: string;
             project: string;
             run_id: string;
-            /** @description The salted digests of inputs, outputs and writes, where the run has them. */
+            /** @description The salted digests of inputs, brief, outputs and writes, where the run has them. */
             salted?: {
                 [key: string]: string;
             };
@@ -5725,8 +5727,14 @@ export interface components {
             version?: string;
         };
         UsedTest: {
+            /**
+             * Format: int64
+             * @description Those of the run's earlier tries, on which a pass may rest.
+             */
+            earlier_writes?: number;
             passed: boolean;
             sha256: string;
+            /** @description Without its query. */
             url: string;
             /** Format: int64 */
             writes: number;
