@@ -49,6 +49,7 @@ function Statement({ said }: { said: Schemas['Statement'] }): ReactNode {
         ['Connector', connector && <>{connector.use && uses[connector.use]} {connector.id} {connector.version}{digest(connector.sha256)}</>],
         ['Test', test && <>Against <span className="wrap-anywhere">{test.url}</span>{digest(test.sha256)}</>],
         ['Wrote', <>{words(said.wrote)}<Bullets items={writes?.map(({ method, host, at }) => <>{method} {host}, <Time at={at} exact /></>)} /></>],
+        ['Earlier tries', !!test?.earlier_writes && `${count(test.earlier_writes, 'write')}, on which a pass may rest`],
         ['Caller', said.caller],
         ['Account', said.account],
         ['Approval', decided(said.approval)],
