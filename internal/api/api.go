@@ -185,7 +185,7 @@ func schemaName(t reflect.Type, hint string) string {
 }
 
 // schemaPrefixes is by package of internal/prove, whose types have names that others use too.
-var schemaPrefixes = map[string]string{"rules": "Test", "chain": "Chain", "report": "Evidence", "evidence": "Evidence", "export": "Export", "github": "GitHub"}
+var schemaPrefixes = map[string]string{"rules": "Test", "chain": "Chain", "report": "Evidence", "evidence": "Evidence", "export": "Export", "github": "GitHub", "proof": "Proof"}
 
 // A caller is who sent a request, and the base of the links that they are given.
 type caller struct {

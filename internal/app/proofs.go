@@ -38,10 +38,10 @@ type ProofRequest struct {
 
 // A ProofPreview is what a link would show.
 type ProofPreview struct {
-	Snapshot proof.Snapshot    `json:"snapshot"`
-	Digest   string            `json:"digest"`
-	Parts    []proof.ProofPart `json:"parts" doc:"All that can be chosen for this kind."`
-	HTML     string            `json:"html" doc:"The page as a whole document, which needs no other file."`
+	Snapshot proof.Snapshot `json:"snapshot"`
+	Digest   string         `json:"digest"`
+	Parts    []proof.Part   `json:"parts" doc:"All that can be chosen for this kind."`
+	HTML     string         `json:"html" doc:"The page as a whole document, which needs no other file."`
 }
 
 // A ProofLink is a link as the project sees it.

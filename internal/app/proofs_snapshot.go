@@ -54,13 +54,13 @@ func (a *App) runSnapshot(ctx context.Context, p run.Principal, id string, parts
 			return proof.Snapshot{}, err
 		}
 		if http.DetectContentType(png) == "image/png" {
-			f.Pictures = append(f.Pictures, proof.ProofPicture{Caption: shots[i][0], PNG: png})
+			f.Pictures = append(f.Pictures, proof.Picture{Caption: shots[i][0], PNG: png})
 		}
 	}
 	return proof.Run(f, parts), nil
 }
 
-var stepOutcomes = map[string]proof.ProofValue{
+var stepOutcomes = map[string]proof.Value{
 	"done": {Text: "Done", Tone: proof.Good}, "withheld": {Text: "Not sent", Tone: proof.Neutral},
 	run.TestPassed: {Text: "Passed", Tone: proof.Good}, run.TestFailed: {Text: "Failed", Tone: proof.Bad},
 	run.TestSkipped: {Text: "Skipped", Tone: proof.Wary}, run.TestStopped: {Text: "Stopped", Tone: proof.Wary},
@@ -83,7 +83,7 @@ func (a *App) stepsToShow(ctx context.Context, p run.Principal, r *run.Run) (ste
 		}
 		shown := proof.RunStep{Text: step.Text, Outcome: stepOutcomes[step.Kind]}
 		if step.Kind == "failed" && r.Wrote != run.No { // its write may well have landed
-			shown.Outcome = proof.ProofValue{Text: "Not confirmed", Tone: proof.Wary}
+			shown.Outcome = proof.Value{Text: "Not confirmed", Tone: proof.Wary}
 		}
 		if steps = append(steps, shown); step.Picture != nil {
 			shots = append(shots, [2]string{fmt.Sprintf("Step %d", len(steps)), path.Base(step.Picture.Path)})

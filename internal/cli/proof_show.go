@@ -6,7 +6,7 @@ import (
 	"github.com/clickwright/clickwright/internal/prove/proof"
 )
 
-func toned(v proof.ProofValue) any {
+func toned(v proof.Value) any {
 	switch v.Tone {
 	case proof.Good:
 		return styled{good, v.Text}

@@ -14,28 +14,28 @@ type Versions map[chain.Ref]chain.Version
 
 // A wording is a state as a reader from outside is told it.
 type wording struct {
-	ProofValue
+	Value
 	meaning string
 }
 
 var states = map[chain.State]wording{
-	chain.Passed:       {ProofValue{"Passed", Good}, "Every result that counts for it is a pass, at the versions that are approved now."},
-	chain.Failed:       {ProofValue{"Failed", Bad}, "The last result of at least one of its tests is a failure."},
-	chain.OutOfDate:    {ProofValue{"Out of date", Wary}, "It has changed since its cases, automation or results were made."},
-	chain.Flaky:        {ProofValue{"Flaky", Wary}, "At least one of its tests passed only when it was tried again."},
-	chain.Incomplete:   {ProofValue{"Incomplete", Wary}, "The last run of the team's own CI was not whole, so a failure may be missing from it."},
-	chain.NotApproved:  {ProofValue{"Not approved", Wary}, "It has no approved version."},
-	chain.NoCase:       {ProofValue{"No case", Wary}, "No approved case verifies it, so nothing has been proven."},
-	chain.NoAutomation: {ProofValue{"No automation", Wary}, "At least one of its cases has no approved test, so it is not proven."},
-	chain.NeverRun:     {ProofValue{"Never run", Wary}, "At least one of its tests has not been run in this project, so it is not proven."},
-	chain.Skipped:      {ProofValue{"Skipped", Wary}, "At least one of its tests was skipped, and proved nothing."},
+	chain.Passed:       {Value{"Passed", Good}, "Every result that counts for it is a pass, at the versions that are approved now."},
+	chain.Failed:       {Value{"Failed", Bad}, "The last result of at least one of its tests is a failure."},
+	chain.OutOfDate:    {Value{"Out of date", Wary}, "It has changed since its cases, automation or results were made."},
+	chain.Flaky:        {Value{"Flaky", Wary}, "At least one of its tests passed only when it was tried again."},
+	chain.Incomplete:   {Value{"Incomplete", Wary}, "The last run of the team's own CI was not whole, so a failure may be missing from it."},
+	chain.NotApproved:  {Value{"Not approved", Wary}, "It has no approved version."},
+	chain.NoCase:       {Value{"No case", Wary}, "No approved case verifies it, so nothing has been proven."},
+	chain.NoAutomation: {Value{"No automation", Wary}, "At least one of its cases has no approved test, so it is not proven."},
+	chain.NeverRun:     {Value{"Never run", Wary}, "At least one of its tests has not been run in this project, so it is not proven."},
+	chain.Skipped:      {Value{"Skipped", Wary}, "At least one of its tests was skipped, and proved nothing."},
 }
 
 func worded(state chain.State) wording {
 	if w, ok := states[state]; ok {
 		return w
 	}
-	return wording{ProofValue{string(state), Wary}, "It is not proven."}
+	return wording{Value{string(state), Wary}, "It is not proven."}
 }
 
 // Counted returns the cases that count for a requirement: not drafts, and not retired ones.
@@ -46,19 +46,19 @@ func Counted(row chain.Covered) []chain.CoveredCase {
 // Requirement returns the snapshot of an approved requirement, with its cases, their approvals and their last results.
 func Requirement(row chain.Covered, versions Versions, parts []string) Snapshot {
 	show, v, state := chosen(parts), versions[chain.RefTo(row.Key, row.Version)], worded(row.State)
-	s := Snapshot{Kind: OfRequirement, Title: row.Key + ": " + v.Title, Verdict: state.ProofValue, Meaning: state.meaning}
-	about := ProofSection{Title: "The requirement", Text: v.Text, Items: v.Criteria}
+	s := Snapshot{Kind: OfRequirement, Title: row.Key + ": " + v.Title, Verdict: state.Value, Meaning: state.meaning}
+	about := Section{Title: "The requirement", Text: v.Text, Items: v.Criteria}
 	about.fact("Source", show.only(Site, v.Source), "")
 	about.approval("Version", v, show)
 	about.results(row.Results, show)
 	s.add(about)
 	for _, c := range Counted(row) {
 		v := versions[chain.RefTo(c.Key, c.Version)]
-		section := ProofSection{Title: c.Key + ": " + v.Title, Verdict: worded(c.State).ProofValue, Text: show.only(Steps, v.Objective)}
+		section := Section{Title: c.Key + ": " + v.Title, Verdict: worded(c.State).Value, Text: show.only(Steps, v.Objective)}
 		if show.has(Steps) {
-			steps := ProofTable{Columns: []string{"#", "Step", "Expected result"}}
+			steps := Table{Columns: []string{"#", "Step", "Expected result"}}
 			for i, step := range v.Steps {
-				steps.Rows = append(steps.Rows, []ProofValue{plain(strconv.Itoa(i + 1)), plain(step.Action), plain(step.Expected)})
+				steps.Rows = append(steps.Rows, []Value{plain(strconv.Itoa(i + 1)), plain(step.Action), plain(step.Expected)})
 			}
 			section.fact("Preconditions", strings.Join(v.Preconditions, "\n"), "")
 			section.table(steps)
@@ -76,7 +76,7 @@ func Requirement(row chain.Covered, versions Versions, parts []string) Snapshot 
 	return s
 }
 
-func (s *ProofSection) approval(name string, v chain.Version, show chosen) {
+func (s *Section) approval(name string, v chain.Version, show chosen) {
 	text := fmt.Sprintf("%s, approved %s%s", v.Ref, When(v.ApprovedAt), show.by(v.ApprovedBy))
 	text += show.only(People, "\nWritten by "+strings.Join(v.Authors, ", "))
 	if v.Note != "" {
@@ -94,8 +94,8 @@ func (s *ProofSection) approval(name string, v chain.Version, show chosen) {
 func offMain(r chain.Result) bool { return r.CI != nil && r.CI.OffMain }
 
 // results tells a run that Clickwright made from a result that it was only told of.
-func (s *ProofSection) results(results []chain.Result, show chosen) {
-	table := ProofTable{Columns: []string{"Last result", "When", "From"}}
+func (s *Section) results(results []chain.Result, show chosen) {
+	table := Table{Columns: []string{"Last result", "When", "From"}}
 	details := show.has(Details) && slices.ContainsFunc(results, func(r chain.Result) bool { return r.Test+r.Message != "" })
 	if details {
 		table.Columns = append(table.Columns, "Details")
@@ -107,7 +107,7 @@ func (s *ProofSection) results(results []chain.Result, show chosen) {
 		} else if offMain(r) {
 			from += ", of a branch that is not the main one"
 		}
-		row := []ProofValue{worded(r.State).ProofValue, plain(When(r.At)), plain(from)}
+		row := []Value{worded(r.State).Value, plain(When(r.At)), plain(from)}
 		if details {
 			row = append(row, plain(strings.TrimSpace(r.Test+"\n"+r.Message)))
 		}
@@ -119,22 +119,22 @@ func (s *ProofSection) results(results []chain.Result, show chosen) {
 // Coverage returns the snapshot of all of a project's requirements. One that is only a draft counts as not passed, and shows only its key.
 func Coverage(rows []chain.Covered, versions Versions, parts []string) Snapshot {
 	show, counts := chosen(parts), map[chain.State]int{}
-	table := ProofTable{Columns: []string{"Requirement", "Title", "Approved", "State"}}
-	cases := ProofTable{Columns: []string{"Requirement", "Case", "Title", "Last result", "State"}}
+	table := Table{Columns: []string{"Requirement", "Title", "Approved", "State"}}
+	cases := Table{Columns: []string{"Requirement", "Case", "Title", "Last result", "State"}}
 	for _, row := range rows {
 		counts[row.State]++
 		name, title, approved := row.Key, "(a draft)", ""
 		if v, ok := versions[chain.RefTo(row.Key, row.Version)]; ok {
 			name, title, approved = string(v.Ref), v.Title, When(v.ApprovedAt)+show.by(v.ApprovedBy)
 		}
-		table.Rows = append(table.Rows, []ProofValue{{name, Key}, plain(title), plain(approved), worded(row.State).ProofValue})
+		table.Rows = append(table.Rows, []Value{{name, Key}, plain(title), plain(approved), worded(row.State).Value})
 		for _, c := range Counted(row) {
 			v := versions[chain.RefTo(c.Key, c.Version)]
-			cases.Rows = append(cases.Rows, []ProofValue{{name, Key}, {string(v.Ref), Key}, plain(v.Title), plain(lastOf(c.Results)), worded(c.State).ProofValue})
+			cases.Rows = append(cases.Rows, []Value{{name, Key}, {string(v.Ref), Key}, plain(v.Title), plain(lastOf(c.Results)), worded(c.State).Value})
 		}
 	}
 	passed := counts[chain.Passed]
-	s := Snapshot{Kind: OfCoverage, Title: "Coverage of the requirements", Verdict: ProofValue{fmt.Sprintf("%d of %d passed", passed, len(rows)), Wary}}
+	s := Snapshot{Kind: OfCoverage, Title: "Coverage of the requirements", Verdict: Value{fmt.Sprintf("%d of %d passed", passed, len(rows)), Wary}}
 	var rest []string
 	for _, state := range chain.States {
 		if state != chain.Passed && counts[state] > 0 {
@@ -149,11 +149,11 @@ func Coverage(rows []chain.Covered, versions Versions, parts []string) Snapshot 
 	case counts[chain.Failed] > 0:
 		s.Verdict.Tone = Bad
 	}
-	section := ProofSection{Title: "Requirements", Text: provenance(rows)}
+	section := Section{Title: "Requirements", Text: provenance(rows)}
 	section.table(table)
 	s.add(section)
 	if show.has(Cases) {
-		section := ProofSection{Title: "Cases"}
+		section := Section{Title: "Cases"}
 		section.table(cases)
 		s.add(section)
 	}

@@ -30,14 +30,14 @@ const (
 	Cases    = "cases"
 )
 
-// A ProofPart is something that the sharer may choose to show.
-type ProofPart struct {
+// A Part is something that the sharer may choose to show.
+type Part struct {
 	Name  string `json:"name"`
 	Shows string `json:"shows"`
 }
 
 // Parts are those of each kind.
-var Parts = map[string][]ProofPart{
+var Parts = map[string][]Part{
 	OfRun: {
 		{People, "Who shared, called, approved and settled it."},
 		{Site, "The account, the hosts that it wrote to, and the address under test."},

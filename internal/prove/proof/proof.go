@@ -45,29 +45,29 @@ type Proof struct {
 
 // A Snapshot is all that was shared.
 type Snapshot struct {
-	Kind     string         `json:"kind" enum:"run,requirement,coverage"`
-	Title    string         `json:"title"`
-	Note     string         `json:"note,omitempty" doc:"The sharer's own words."`
-	SharedBy string         `json:"shared_by,omitempty"`
-	Verdict  ProofValue     `json:"verdict"`
-	Meaning  string         `json:"meaning" doc:"The verdict in a sentence."`
-	Sections []ProofSection `json:"sections"`
+	Kind     string    `json:"kind" enum:"run,requirement,coverage"`
+	Title    string    `json:"title"`
+	Note     string    `json:"note,omitempty" doc:"The sharer's own words."`
+	SharedBy string    `json:"shared_by,omitempty"`
+	Verdict  Value     `json:"verdict"`
+	Meaning  string    `json:"meaning" doc:"The verdict in a sentence."`
+	Sections []Section `json:"sections"`
 }
 
-// A ProofSection is one part of the page. It shows what it has, in the order of its fields.
-type ProofSection struct {
-	Title    string         `json:"title"`
-	Verdict  ProofValue     `json:"verdict,omitzero"`
-	Text     string         `json:"text,omitempty"`
-	Items    []string       `json:"items,omitempty"`
-	Facts    []ProofFact    `json:"facts,omitempty"`
-	Tables   []ProofTable   `json:"tables,omitempty"`
-	Code     string         `json:"code,omitempty"`
-	Pictures []ProofPicture `json:"pictures,omitempty"`
+// A Section is one part of the page. It shows what it has, in the order of its fields.
+type Section struct {
+	Title    string    `json:"title"`
+	Verdict  Value     `json:"verdict,omitzero"`
+	Text     string    `json:"text,omitempty"`
+	Items    []string  `json:"items,omitempty"`
+	Facts    []Fact    `json:"facts,omitempty"`
+	Tables   []Table   `json:"tables,omitempty"`
+	Code     string    `json:"code,omitempty"`
+	Pictures []Picture `json:"pictures,omitempty"`
 }
 
-// A ProofValue is a text, and how it is set.
-type ProofValue struct {
+// A Value is a text, and how it is set.
+type Value struct {
 	Text string `json:"text"`
 	Tone string `json:"tone,omitempty" enum:"good,bad,wary,neutral,code,key"`
 }
@@ -82,21 +82,21 @@ const (
 	Key     = "key"
 )
 
-// A ProofFact is a value with a name.
-type ProofFact struct {
+// A Fact is a value with a name.
+type Fact struct {
 	Name string `json:"name"`
-	ProofValue
+	Value
 }
 
-// A ProofTable has a value for each column in each row.
-type ProofTable struct {
-	Caption string         `json:"caption,omitempty"`
-	Columns []string       `json:"columns"`
-	Rows    [][]ProofValue `json:"rows"`
+// A Table has a value for each column in each row.
+type Table struct {
+	Caption string    `json:"caption,omitempty"`
+	Columns []string  `json:"columns"`
+	Rows    [][]Value `json:"rows"`
 }
 
-// A ProofPicture is a masked screenshot.
-type ProofPicture struct {
+// A Picture is a masked screenshot.
+type Picture struct {
 	Caption string `json:"caption"`
 	PNG     []byte `json:"png"`
 }
@@ -195,24 +195,24 @@ func typed(field, text string, lines bool) (string, error) {
 // When spells a time for a reader in any zone.
 func When(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") }
 
-func plain(text string) ProofValue { return ProofValue{Text: text} }
+func plain(text string) Value { return Value{Text: text} }
 
 // fact adds none for an empty text.
-func (s *ProofSection) fact(name, text, tone string) {
+func (s *Section) fact(name, text, tone string) {
 	if text != "" {
-		s.Facts = append(s.Facts, ProofFact{name, ProofValue{text, tone}})
+		s.Facts = append(s.Facts, Fact{name, Value{text, tone}})
 	}
 }
 
 // table adds none without rows.
-func (s *ProofSection) table(t ProofTable) {
+func (s *Section) table(t Table) {
 	if len(t.Rows) > 0 {
 		s.Tables = append(s.Tables, t)
 	}
 }
 
 // add leaves out a section that has only a title.
-func (s *Snapshot) add(part ProofSection) {
+func (s *Snapshot) add(part Section) {
 	if len(part.Verdict.Text)+len(part.Text)+len(part.Items)+len(part.Facts)+len(part.Tables)+len(part.Code)+len(part.Pictures) > 0 {
 		s.Sections = append(s.Sections, part)
 	}

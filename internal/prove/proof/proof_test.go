@@ -39,7 +39,7 @@ func runFacts(m marker) RunFacts {
 		},
 		Message: m(Details), Inputs: map[string]any{m(Inputs): m(Inputs)}, Withheld: []string{m(Inputs)}, Code: m(TestCode),
 		Outputs: map[string]any{"rows": []any{map[string]any{m(Outputs): m(Outputs)}}, "file": map[string]any{"sha256": "1", "url": m("never")}},
-		Steps:   []RunStep{{Text: m(Steps)}}, Pictures: []ProofPicture{{Caption: m(Pictures)}},
+		Steps:   []RunStep{{Text: m(Steps)}}, Pictures: []Picture{{Caption: m(Pictures)}},
 	}
 }
 

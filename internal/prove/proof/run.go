@@ -23,20 +23,20 @@ type RunFacts struct {
 	Withheld        []string
 	Steps           []RunStep
 	Code            string
-	Pictures        []ProofPicture
+	Pictures        []Picture
 }
 
 // A RunStep is a step of a run, or one test of its file.
 type RunStep struct {
 	Text    string
-	Outcome ProofValue
+	Outcome Value
 }
 
 // Run returns the snapshot of a run, with those of its optional parts.
 func Run(f RunFacts, parts []string) Snapshot {
 	show, s := chosen(parts), Snapshot{Kind: OfRun, Title: titleOf(f.Statement)}
 	s.Verdict, s.Meaning = verdictOf(f.Statement)
-	s.add(ProofSection{Title: "Message", Text: show.only(Details, f.Message)})
+	s.add(Section{Title: "Message", Text: show.only(Details, f.Message)})
 	s.add(aboutRun(f.Statement, show))
 	if show.has(Inputs) {
 		inputs := valuesOf("Inputs", f.Inputs)
@@ -47,19 +47,19 @@ func Run(f RunFacts, parts []string) Snapshot {
 		s.add(valuesOf("Outputs", f.Outputs))
 	}
 	if show.has(Steps) {
-		steps, table := ProofSection{Title: "Steps"}, ProofTable{Columns: []string{"#", "Step", "Result"}}
+		steps, table := Section{Title: "Steps"}, Table{Columns: []string{"#", "Step", "Result"}}
 		if f.Test != nil {
 			steps.Title, table.Columns[1] = "Tests", "Test"
 		}
 		for i, step := range f.Steps {
-			table.Rows = append(table.Rows, []ProofValue{plain(strconv.Itoa(i + 1)), plain(step.Text), step.Outcome})
+			table.Rows = append(table.Rows, []Value{plain(strconv.Itoa(i + 1)), plain(step.Text), step.Outcome})
 		}
 		steps.table(table)
 		s.add(steps)
 	}
-	s.add(ProofSection{Title: "Test code", Code: show.only(TestCode, f.Code)})
+	s.add(Section{Title: "Test code", Code: show.only(TestCode, f.Code)})
 	if show.has(Pictures) {
-		s.add(ProofSection{Title: "Screenshots", Pictures: f.Pictures})
+		s.add(Section{Title: "Screenshots", Pictures: f.Pictures})
 	}
 	s.add(digestsOf(f, show))
 	return s
@@ -78,36 +78,36 @@ func titleOf(s receipt.Statement) string {
 }
 
 // verdictOf calls good only what a site confirmed or a test showed.
-func verdictOf(s receipt.Statement) (verdict ProofValue, meaning string) {
+func verdictOf(s receipt.Statement) (verdict Value, meaning string) {
 	switch ok := s.Status == run.OK; {
 	case s.Status == run.Unknown:
-		return ProofValue{"Unknown", Wary}, "A write left for the site, and its result was not known when this was shared."
+		return Value{"Unknown", Wary}, "A write left for the site, and its result was not known when this was shared."
 	case s.Kind == run.Test && ok && s.Test != nil && s.Test.Passed:
-		return ProofValue{"Passed", Good}, "The Playwright runner ran the test, and it passed."
+		return Value{"Passed", Good}, "The Playwright runner ran the test, and it passed."
 	case s.Kind == run.Test:
-		return ProofValue{"Not passed", Bad}, "The test failed, or did not run to its end."
+		return Value{"Not passed", Bad}, "The test failed, or did not run to its end."
 	case ok && s.Settled != nil && s.Settled.Lookup != "":
-		return ProofValue{"Done, as found afterwards", Good}, "The site's confirmation was not seen. A lookup then found the record on the site."
+		return Value{"Done, as found afterwards", Good}, "The site's confirmation was not seen. A lookup then found the record on the site."
 	case ok && s.Settled != nil:
-		return ProofValue{"Done, on a person's word", Wary}, "The site's confirmation was not seen. A person then said that the write had landed."
+		return Value{"Done, on a person's word", Wary}, "The site's confirmation was not seen. A person then said that the write had landed."
 	case ok && s.Kind.Steered():
-		return ProofValue{"Finished", Neutral}, "An agent or a script chose the steps, and came to its end."
+		return Value{"Finished", Neutral}, "An agent or a script chose the steps, and came to its end."
 	case ok && s.Wrote == run.Yes:
-		return ProofValue{"Done", Good}, "The write was sent, and the site confirmed it."
+		return Value{"Done", Good}, "The write was sent, and the site confirmed it."
 	case ok:
-		return ProofValue{"Done", Good}, "It came to its end, and wrote nothing."
+		return Value{"Done", Good}, "It came to its end, and wrote nothing."
 	case s.Status == run.Rehearsed:
-		return ProofValue{"Rehearsed", Neutral}, "It went as far as the write, which was not sent."
+		return Value{"Rehearsed", Neutral}, "It went as far as the write, which was not sent."
 	case s.Settled != nil:
-		return ProofValue{"Not done", Bad}, "A write left for the site, and was afterwards found not to have landed."
+		return Value{"Not done", Bad}, "A write left for the site, and was afterwards found not to have landed."
 	}
-	return ProofValue{"Not done", Bad}, s.Status.Outcome().Meaning
+	return Value{"Not done", Bad}, s.Status.Outcome().Meaning
 }
 
 var uses = map[string]string{receipt.Made: ", which this run made", receipt.Tried: ", with changes that this run tried"}
 
-func aboutRun(s receipt.Statement, show chosen) ProofSection {
-	about := ProofSection{Title: "The run"}
+func aboutRun(s receipt.Statement, show chosen) Section {
+	about := Section{Title: "The run"}
 	if c := s.Connector; c != nil {
 		about.fact("Connector", strings.TrimSpace(c.ID+" "+c.Version)+uses[c.Use], "")
 	}
@@ -135,8 +135,8 @@ func aboutRun(s receipt.Statement, show chosen) ProofSection {
 	return about
 }
 
-func digestsOf(f RunFacts, show chosen) ProofSection {
-	digests := ProofSection{Title: "What ties this to the run"}
+func digestsOf(f RunFacts, show chosen) Section {
+	digests := Section{Title: "What ties this to the run"}
 	digests.fact("Run", f.RunID, Code)
 	digests.fact("Receipt, SHA-256", f.Receipt, Code)
 	if f.Connector != nil {
@@ -146,9 +146,9 @@ func digestsOf(f RunFacts, show chosen) ProofSection {
 		digests.fact("Test code, SHA-256", f.Test.SHA256, Code)
 	}
 	if show.has(Files) {
-		files := ProofTable{Columns: []string{"Artifact", "Bytes", "SHA-256"}}
+		files := Table{Columns: []string{"Artifact", "Bytes", "SHA-256"}}
 		for _, file := range f.Artifacts {
-			files.Rows = append(files.Rows, []ProofValue{plain(file.Name), plain(strconv.Itoa(file.Size)), {cmp.Or(file.SHA256, "lost"), Code}})
+			files.Rows = append(files.Rows, []Value{plain(file.Name), plain(strconv.Itoa(file.Size)), {cmp.Or(file.SHA256, "lost"), Code}})
 		}
 		digests.table(files)
 	}
@@ -156,8 +156,8 @@ func digestsOf(f RunFacts, show chosen) ProofSection {
 }
 
 // valuesOf shows a list of objects as a table, and anything else as a fact.
-func valuesOf(title string, values map[string]any) ProofSection {
-	section := ProofSection{Title: title}
+func valuesOf(title string, values map[string]any) Section {
+	section := Section{Title: title}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if table, ok := tableOf(name, values[name]); ok {
 			section.table(table)
@@ -168,9 +168,9 @@ func valuesOf(title string, values map[string]any) ProofSection {
 	return section
 }
 
-func tableOf(name string, value any) (ProofTable, bool) {
+func tableOf(name string, value any) (Table, bool) {
 	items, _ := value.([]any)
-	table, columns := ProofTable{Caption: name}, map[string]any{}
+	table, columns := Table{Caption: name}, map[string]any{}
 	for _, item := range items {
 		object, ok := item.(map[string]any)
 		if !ok {
@@ -181,7 +181,7 @@ func tableOf(name string, value any) (ProofTable, bool) {
 	table.Columns = slices.Sorted(maps.Keys(columns))
 	for _, item := range items {
 		object, _ := item.(map[string]any)
-		row := make([]ProofValue, len(table.Columns))
+		row := make([]Value, len(table.Columns))
 		for i, column := range table.Columns {
 			row[i] = plain(spell(object[column]))
 		}

@@ -2681,15 +2681,6 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        Acceptance: {
-            /** Format: date-time */
-            at: string;
-            /** @description That of the snapshot which the page showed. */
-            digest: string;
-            name: string;
-            remark?: string;
-            role?: string;
-        };
         Account: {
             hosts: string[] | null;
             name: string;
@@ -4611,6 +4602,15 @@ export interface components {
         Profile: {
             names: string[] | null;
         };
+        ProofAcceptance: {
+            /** Format: date-time */
+            at: string;
+            /** @description That of the snapshot which the page showed. */
+            digest: string;
+            name: string;
+            remark?: string;
+            role?: string;
+        };
         ProofFact: {
             name: string;
             text: string;
@@ -4621,7 +4621,7 @@ export interface components {
             /** Format: int64 */
             acceptances: number;
             /** @description A list leaves them out. */
-            accepted?: components["schemas"]["Acceptance"][] | null;
+            accepted?: components["schemas"]["ProofAcceptance"][] | null;
             /** Format: date-time */
             created: string;
             created_by: string;
@@ -4635,7 +4635,7 @@ export interface components {
             /** @description The optional parts that it shows. */
             show: string[];
             /** @description A list leaves it out. */
-            snapshot?: components["schemas"]["Snapshot"];
+            snapshot?: components["schemas"]["ProofSnapshot"];
             /** @enum {string} */
             state: "open" | "expired" | "revoked";
             subject?: string;
@@ -4656,7 +4656,7 @@ export interface components {
             html: string;
             /** @description All that can be chosen for this kind. */
             parts: components["schemas"]["ProofPart"][] | null;
-            snapshot: components["schemas"]["Snapshot"];
+            snapshot: components["schemas"]["ProofSnapshot"];
         };
         ProofRequest: {
             /** @description That of a preview. Nothing is shared if the page would now show anything else. */
@@ -4685,6 +4685,18 @@ export interface components {
             text?: string;
             title: string;
             verdict?: components["schemas"]["ProofValue"];
+        };
+        ProofSnapshot: {
+            /** @enum {string} */
+            kind: "run" | "requirement" | "coverage";
+            /** @description The verdict in a sentence. */
+            meaning: string;
+            /** @description The sharer's own words. */
+            note?: string;
+            sections: components["schemas"]["ProofSection"][] | null;
+            shared_by?: string;
+            title: string;
+            verdict: components["schemas"]["ProofValue"];
         };
         ProofTable: {
             caption?: string;
@@ -5217,18 +5229,6 @@ export interface components {
              * @description Absent for the one that signs now.
              */
             retired?: string;
-        };
-        Snapshot: {
-            /** @enum {string} */
-            kind: "run" | "requirement" | "coverage";
-            /** @description The verdict in a sentence. */
-            meaning: string;
-            /** @description The sharer's own words. */
-            note?: string;
-            sections: components["schemas"]["ProofSection"][] | null;
-            shared_by?: string;
-            title: string;
-            verdict: components["schemas"]["ProofValue"];
         };
         Statement: {
             account?: string;

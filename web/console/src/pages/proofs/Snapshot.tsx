@@ -13,7 +13,7 @@ function Shown({ value }: { value: Value | undefined }): ReactNode {
 }
 
 /** All that a proof's page shows. The page itself cannot be framed, so its words are set here anew. */
-export function SnapshotView({ snapshot: { title, verdict, meaning, note, shared_by, sections } }: { snapshot: Schemas['Snapshot'] }): ReactNode {
+export function SnapshotView({ snapshot: { title, verdict, meaning, note, shared_by, sections } }: { snapshot: Schemas['ProofSnapshot'] }): ReactNode {
   return (
     <div className="flex flex-col gap-4">
       <div>
