@@ -30,6 +30,9 @@ func shrinkWhenIdle() (stop func()) {
 			now := allocated[0].Value.Uint64()
 			if now-before < idleBytes && now-freedAt >= worthFreeing {
 				debug.FreeOSMemory()
+				if freedAt == 0 { // only once, as the next call has to map its pages again
+					releaseProgram()
+				}
 				freedAt = now
 			}
 			before = now
