@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/prove/chain"
@@ -99,6 +100,9 @@ func (a *App) checkProof(ctx context.Context, p run.Principal, automation chain.
 	}
 	if err == nil && store.TrialSubject(s.Test.SHA256, s.Test.URL) != subjectOf(automation) {
 		err = errors.New("it is of another application")
+	}
+	if err == nil && s.Test.Writes > automation.Writes() {
+		err = fmt.Errorf("the test made more writes than max_writes allows, so it could not pass again: set that to %d", s.Test.Writes)
 	}
 	if err != nil {
 		return run.Fail(run.Invalid, "the receipt of %s proves nothing here: %v", proof.RunID, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/govern/redact"
 	"github.com/clickwright/clickwright/internal/prove/chain"
+	"github.com/clickwright/clickwright/internal/prove/evidence"
 	"github.com/clickwright/clickwright/internal/prove/proof"
 	"github.com/clickwright/clickwright/internal/prove/receipt"
 	"github.com/clickwright/clickwright/internal/run"
@@ -106,8 +107,15 @@ func (a *App) chainSnapshot(ctx context.Context, p run.Principal, key string, pa
 			}
 		}
 	}
+	suites, err := a.suites(ctx, p.Scope, "")
+	if err != nil {
+		return proof.Snapshot{}, err
+	}
+	untied := slices.ContainsFunc(suites, func(s Suite) bool {
+		return slices.ContainsFunc(s.Pushes, func(push evidence.Push) bool { return push.Untied > 0 })
+	})
 	if key == "" {
-		return proof.Coverage(rows, versions, parts), nil
+		return proof.Coverage(rows, versions, parts).Omitting(untied), nil
 	}
 	at := slices.IndexFunc(rows, func(row chain.Covered) bool { return row.Key == key && row.Version > 0 })
 	if at < 0 {
@@ -121,5 +129,5 @@ func (a *App) chainSnapshot(ctx context.Context, p run.Principal, key string, pa
 			versions[v.Ref] = v
 		}
 	}
-	return proof.Requirement(rows[at], versions, parts), nil
+	return proof.Requirement(rows[at], versions, parts).Omitting(untied), nil
 }

@@ -83,7 +83,7 @@ func (m *team) ran(scope run.Scope, code, url string, status run.Status) string 
 	r := &run.Run{Kind: run.Test, Caller: "ann"}
 	ok(m.store.StartRun(m.Context(), scope, r, "", ""))
 	ok(0, m.store.SaveArtifact(m.Context(), scope, r.ID, run.TestFile, []byte(code)))
-	trial := &run.Trial{SHA256: connector.Digest([]byte(code)), URL: url, Passed: status == run.OK}
+	trial := &run.Trial{SHA256: connector.Digest([]byte(code)), URL: url, Passed: status == run.OK, Writes: strings.Count(code, ".click(")}
 	ok(0, m.store.FinishRun(m.Context(), scope, r.ID, run.Answer{Status: status, Wrote: run.No, Message: "It was " + string(status), Test: trial}))
 	return r.ID
 }
@@ -265,4 +265,14 @@ func TestAReceiptThatWasBroughtInProvesAndIsNoRun(t *testing.T) {
 	}
 	m.stands(chain.NeverRun)
 	m.refused(m.bob, m.submit(m.ann, automation("", spec(checkTotal, checkPaid))), "no passing receipt")
+}
+
+func TestAutomationIsAllowedTheWritesThatItMakes(t *testing.T) {
+	m := newTeam(t).withBob()
+	m.agree(requirement, testCase)
+	code := spec("await page.getByRole('button').click();", checkTotal)
+	m.ran(m.ann.Scope, code, shop, run.OK)
+	m.says(m.approve(m.bob, m.submit(m.ann, automation("", code))), "set that to 1")
+	m.agree("{key: AUT-1, max_writes: 1}")
+	m.stands(chain.Passed)
 }

@@ -160,6 +160,14 @@ func Coverage(rows []chain.Covered, versions Versions, parts []string) Snapshot 
 	return s
 }
 
+// Omitting warns the reader where CI has reported tests whose markers tie them to nothing, as one of those may have failed.
+func (s Snapshot) Omitting(untied bool) Snapshot {
+	if untied {
+		s.Meaning += " The team's CI also reported tests that name no version in force, and their results are not counted."
+	}
+	return s
+}
+
 // provenance says how many of the results Clickwright saw for itself.
 func provenance(rows []chain.Covered) string {
 	own, aside, all := 0, 0, 0

@@ -14,7 +14,7 @@ var (
 	refForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][A-Z0-9_-]{0,39}@[1-9]\d{0,8}$`) })
 	// It finds whatever was meant as a marker, so that a slip is reported and not passed over.
 	meant = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\[\s*(?:cw|pwg)\s*:[^\[\]]*\]?|@?\b(?:cw|pwg):[\w-]+@[\w.]*`)
+		return regexp.MustCompile(`(?i)\[\s*(?:cw|pwg)\s*:[^\[\]]*\]?|@?\b(?:cw|pwg):[\w-]+@[\w.]*|\[\s*(?:(?:cw|pwg)[\s_-]*)?(?:REQ|TC|AUT)-\d+@\d+\s*\]`)
 	})
 	// pytest joins the ids of a test's parameters with hyphens, in one pair of brackets.
 	inParameters = sync.OnceValue(func() *regexp.Regexp {
@@ -52,7 +52,7 @@ func (m marks) and(more marks) marks {
 }
 
 func find(pattern func() *regexp.Regexp, text string) []string {
-	if !strings.Contains(text, ":") {
+	if !strings.ContainsAny(text, ":@") {
 		return nil
 	}
 	return pattern().FindAllString(text, 4*maxMarkers)

@@ -60,6 +60,12 @@ var (
 	})
 )
 
+// passwordValue finds the values that a failed check of a password's field shows.
+var passwordValue = sync.OnceValues(func() (concerns, shown *regexp.Regexp) {
+	return regexp.MustCompile(`(?is)toHaveValue.*passw|<input[^>\n]*passw`),
+		regexp.MustCompile(`(?m)((?:^(?:Expected|Received)[a-z ]*:|unexpected value) +|\bvalue=).*`)
+})
+
 func scrubWith(scrubbings []scrubbing, text string) string {
 	for _, s := range scrubbings {
 		text = s.pattern.ReplaceAllString(text, "${1}"+s.mark)
@@ -85,6 +91,9 @@ func scrubMessage(text string, secrets redact.Redactor) string {
 		return ""
 	}
 	text = secrets.Secrets(plain(text))
+	if concerns, shown := passwordValue(); concerns.MatchString(text) {
+		text = shown.ReplaceAllString(text, "${1}"+redact.Secret)
+	}
 	return cut(strings.TrimSpace(redact.Personal(scrubWith(labelled(), scrubWith(credentials(), text)))), maxMessage)
 }
 

@@ -64,8 +64,9 @@ func TestScrubbing(t *testing.T) {
 		"with cw_" + strings.Repeat("a", 26):                          "with [secret]",
 		"with ghp_" + strings.Repeat("a", 36):                         "with [secret]",
 		"no /home/ann/a.ts\n    at run (/home/ann/b.ts:1:2)":          "no ~/a.ts",
-		"mail ann@example.com":                                        "mail [email]",
-		strings.Repeat("x", maxMessage-8) + " Tall/Tree 77":           strings.Repeat("x", maxMessage-8) + " [sec…",
+		"toHaveValue failed\nLocator: #pass\nReceived: \"a b\"\n<input type=\"password\" value=\"c\"/>\n- unexpected value \"a b\"": "toHaveValue failed\nLocator: #pass\nReceived: [secret]\n<input type=\"password\" value=[secret]\n- unexpected value [secret]",
+		"mail ann@example.com":                              "mail [email]",
+		strings.Repeat("x", maxMessage-8) + " Tall/Tree 77": strings.Repeat("x", maxMessage-8) + " [sec…",
 	} {
 		if got := scrubMessage(text, secrets); got != want {
 			t.Errorf("%.70q became %q, want %q", text, got, want)

@@ -24,7 +24,8 @@ type assertion struct {
 	steps int
 	// idle says why it cannot fail wherever it stands.
 	idle string
-	dead bool
+	// slip says that it was surely meant otherwise, so that other assertions do not make up for it.
+	slip, dead bool
 }
 
 const (
@@ -47,6 +48,19 @@ type expectation struct {
 	subject            *value
 	not, soft, awaited bool
 	rejects            bool
+	call               *expectCall
+}
+
+// An expectCall is one call of expect, which checks nothing unless a matcher is called on it.
+type expectCall struct {
+	line    int
+	matched bool
+}
+
+func (r *reader) expectCall(n *node) *expectCall {
+	call := &expectCall{line: n.line, matched: r.dead}
+	r.test.expects = append(r.test.expects, call)
+	return call
 }
 
 func (r *reader) callExpect(n *node, f *value, args []*value) *value {
@@ -56,7 +70,7 @@ func (r *reader) callExpect(n *node, f *value, args []*value) *value {
 		r.assert(n, expectation{subject: first}, f.path, args[min(1, len(args)):min(len(args), map[bool]int{true: 1, false: 2}[among("assert ok", f.name)])])
 		return undefined()
 	case f.name == "poll":
-		return r.expectation(expectation{subject: r.await(r.apply(n, first, undefined(), nil)), soft: soft, awaited: true})
+		return r.expectation(expectation{subject: r.await(r.apply(n, first, undefined(), nil)), soft: soft, awaited: true, call: r.expectCall(n)})
 	case f.name == "configure":
 		if is, known := first.field("soft").truth(); is || !known || !first.closed(vObject) {
 			return provided("expect.soft", 0)
@@ -73,7 +87,7 @@ func (r *reader) callExpect(n *node, f *value, args []*value) *value {
 		}
 		return provided("expect", 0)
 	case f.path == "expect" || f.name == "soft" || f.name == "expect.soft":
-		return r.expectation(expectation{subject: first, soft: soft})
+		return r.expectation(expectation{subject: first, soft: soft, call: r.expectCall(n)})
 	}
 	return r.term(f.path, args...)
 }
@@ -89,6 +103,7 @@ func (r *reader) expectation(e expectation) *value {
 			e.awaited, e.rejects, e.subject = true, name == "rejects", promised(e.subject).of
 		default:
 			if !strings.HasPrefix(name, "to") {
+				e.call.matched = e.call.matched || name != "then" // it may be a matcher of the project's own
 				return r.suffixed(vMember, v, name, nil)
 			}
 			return native(func(n *node, args []*value) *value { return r.match(n, e, name, args) })
@@ -99,6 +114,7 @@ func (r *reader) expectation(e expectation) *value {
 }
 
 func (r *reader) match(n *node, e expectation, matcher string, args []*value) *value {
+	e.call.matched = true
 	if matcher == "toPass" && e.subject.callable() {
 		g := guard{kind: inRetry, reason: given("toPass", 0), sure: true}
 		if e.not {
@@ -227,7 +243,11 @@ func (r *reader) whyIdle(a *assertion) string {
 	case (subject.traits|expected.traits)&observed == 0:
 		return "it compares constants"
 	case a.subject.form == vPromise && (present || a.not):
+		a.slip = true
 		return "it judges a promise, and not what the promise gives"
+	case a.subject.form == vMember && (a.subject.of.locator || a.subject.of.path == "page") && among(reading+" url", a.subject.name):
+		a.slip = true
+		return "it judges the method " + a.subject.name + ", and not what a call of it gives"
 	case present && settled:
 		return "what it judges is always there, whatever the page shows"
 	case a.matcher == "toBeDefined" && !a.not && a.subject.form == vCall && among(reading+" url", a.subject.name):
@@ -299,9 +319,19 @@ func (r *reader) judgeAssertions() {
 				r.report(Assertion, a.line, "this assertion, or the function that it is in, is not awaited, so the test can end without it")
 			}
 		}
-		own := t.assertions[t.own:]
+		own, before := t.assertions[t.own:], len(r.findings)
+		for _, a := range t.assertions {
+			if a.slip && !a.dead {
+				r.report(Assertion, a.line, "this assertion does not check the page: %s", a.idle)
+			}
+		}
+		for _, call := range t.expects {
+			if !call.matched {
+				r.report(Assertion, call.line, "this expect checks nothing: call a matcher on it, such as toBeVisible()")
+			}
+		}
 		switch {
-		case t.delegates || slices.ContainsFunc(own, func(a *assertion) bool { return a.cannotFail() == "" || a.floats() }):
+		case t.delegates || len(r.findings) > before || slices.ContainsFunc(own, func(a *assertion) bool { return a.cannotFail() == "" || a.floats() }):
 		case len(own) == 0:
 			r.report(Assertion, t.line, "the test %q asserts nothing: end it with an expect of what the page should show", short(t.title))
 		default:

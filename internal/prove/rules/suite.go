@@ -18,6 +18,7 @@ type test struct {
 	dead     bool
 
 	assertions []*assertion
+	expects    []*expectCall
 	// own is the first assertion that is not of a fixture or an earlier hook.
 	own   int
 	steps []step
