@@ -4,8 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/clickwright/clickwright/internal/app"
 	"github.com/clickwright/clickwright/internal/mcp"
 	"github.com/clickwright/clickwright/internal/prove/export"
@@ -16,11 +14,6 @@ type exportInput struct {
 	ID      string      `path:"id"`
 	As      export.Form `query:"as" enum:"playwright-test,playwright-js,playwright-python" default:"playwright-test"`
 	Version string      `query:"version" doc:"Of a connector. The default is the active one."`
-}
-
-type exportWithInput struct {
-	ID string `path:"id"`
-	Payload
 }
 
 func (s *server) exportRoutes() {
@@ -37,9 +30,9 @@ func (s *server) exportRoutes() {
 			})
 
 		op := operation("export-"+source.noun+"-with-inputs", "POST "+source.path, "Get "+source.what+" as a Playwright test with other inputs")
-		op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: media[app.ExportRequest](s)}}
+		op.RequestBody = jsonBodyOf[app.ExportRequest](s)
 		op.DefaultStatus = http.StatusOK
-		route(s, op, func(ctx context.Context, who caller, in *exportWithInput) (*reply[export.File], error) {
+		route(s, op, func(ctx context.Context, who caller, in *taskInput) (*reply[export.File], error) {
 			var request app.ExportRequest
 			if err := in.decode(&request); err != nil {
 				return nil, err

@@ -17,7 +17,7 @@ type proofsInput struct {
 }
 
 func (s *server) proofRoutes() {
-	request := &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: media[app.ProofRequest](s)}}
+	request := jsonBodyOf[app.ProofRequest](s)
 	op := operation("preview-proof", "POST /api/proofs/preview", "See what a proof link would show, and share nothing")
 	op.RequestBody = request
 	route(s, op, decoding(s.app.PreviewProof))

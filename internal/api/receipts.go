@@ -44,11 +44,11 @@ func (s *server) receiptRoutes() {
 		})
 
 	op = operation("disclose-run", "POST /api/runs/{id}/disclosure", "Get the file that opens some of a receipt's salted digests")
-	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: media[app.DisclosureRequest](s)}}
+	op.RequestBody = jsonBodyOf[app.DisclosureRequest](s)
 	route(s, op, s.disclose)
 
 	op = operation("import-receipt", "POST /api/imported-receipts", "Bring a visitor's passing test into the project, once")
-	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: media[app.ReceiptImport](s)}}
+	op.RequestBody = jsonBodyOf[app.ReceiptImport](s)
 	route(s, op, decoding(s.app.ImportReceipt))
 	route(s, operation("list-imported-receipts", "GET /api/imported-receipts", "List the receipts that were brought in, by their runs' ids"),
 		func(ctx context.Context, who caller, in *PageInput) (*reply[[]app.ImportedReceipt], error) {
@@ -61,12 +61,7 @@ func (s *server) receiptRoutes() {
 	s.signingKeyRoutes()
 }
 
-type discloseInput struct {
-	ID string `path:"id"`
-	Payload
-}
-
-func (s *server) disclose(ctx context.Context, who caller, in *discloseInput) (*reply[receipt.Disclosure], error) {
+func (s *server) disclose(ctx context.Context, who caller, in *taskInput) (*reply[receipt.Disclosure], error) {
 	var request app.DisclosureRequest
 	if err := in.decode(&request); err != nil {
 		return nil, err

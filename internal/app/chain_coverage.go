@@ -21,6 +21,7 @@ type standing struct {
 	*chain.Graph
 	scope   run.Scope
 	results chain.Results
+	suites  []Suite
 }
 
 // readStanding is [App.standingOf] for a principal who may see it.
@@ -33,7 +34,7 @@ func (a *App) readStanding(ctx context.Context, p run.Principal) (standing, erro
 
 func (a *App) standingOf(ctx context.Context, scope run.Scope) (standing, error) {
 	g, errGraph := a.graph(ctx, scope)
-	results, errReported := a.reported(ctx, scope, "")
+	results, suites, errReported := a.reported(ctx, scope, "")
 	trials, errTrials := a.store.LastTrials(ctx, scope)
 	if err := errors.Join(errGraph, errReported, errTrials); err != nil {
 		return standing{}, err
@@ -45,7 +46,7 @@ func (a *App) standingOf(ctx context.Context, scope run.Scope) (standing, error)
 		}
 		delete(automation, t.Subject) // code that several share is listed for each
 	}
-	return standing{g, scope, results}, nil
+	return standing{g, scope, results, suites}, nil
 }
 
 // Coverage follows each requirement through its cases and their automation to the last results.
@@ -56,7 +57,7 @@ func (a *App) Coverage(ctx context.Context, p run.Principal, filter chain.Filter
 	}
 	coverage, err := s.Coverage(s.results, filter)
 	if err == nil {
-		coverage.Warnings, err = a.reportWarnings(ctx, p.Scope)
+		coverage.Warnings = reportWarnings(s.suites)
 	}
 	return coverage, err
 }

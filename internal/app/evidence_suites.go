@@ -79,20 +79,20 @@ func (a *App) pushesOf(ctx context.Context, scope run.Scope, ciRun string) ([]ev
 	return pushes, err
 }
 
-// reported returns what those runs of [App.suites] showed.
-func (a *App) reported(ctx context.Context, scope run.Scope, branch string) (chain.Results, error) {
+// reported returns what those runs of [App.suites] showed, and the suites.
+func (a *App) reported(ctx context.Context, scope run.Scope, branch string) (chain.Results, []Suite, error) {
 	suites, err := a.suites(ctx, scope, branch)
 	results := chain.Results{}
 	for _, suite := range suites {
 		reported, err := a.reportedBy(ctx, scope, suite)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for ref, more := range reported {
 			results[ref] = append(results[ref], more...)
 		}
 	}
-	return results, err
+	return results, suites, err
 }
 
 func (a *App) reportedBy(ctx context.Context, scope run.Scope, suite Suite) (chain.Results, error) {
@@ -130,8 +130,7 @@ func (a *App) addUp(ctx context.Context, scope run.Scope, r *evidence.Run, pushe
 }
 
 // reportWarnings says what is amiss with the runs that coverage goes by.
-func (a *App) reportWarnings(ctx context.Context, scope run.Scope) (warnings []string, err error) {
-	suites, err := a.suites(ctx, scope, "")
+func reportWarnings(suites []Suite) (warnings []string) {
 	for _, suite := range suites {
 		if !slices.ContainsFunc(suite.Pushes, evidence.Push.OnMain) {
 			warnings = append(warnings, fmt.Sprintf("the suite %s has no run of the main branch, so its newest of any counts, which is of %s: "+
@@ -147,7 +146,7 @@ func (a *App) reportWarnings(ctx context.Context, scope run.Scope) (warnings []s
 			}
 		}
 	}
-	return warnings, err
+	return warnings
 }
 
 // RetireSuite takes a suite's runs out of the coverage, and keeps their pushes. Package decide says who may.

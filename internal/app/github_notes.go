@@ -44,7 +44,7 @@ func (a *App) pullEvidence(ctx context.Context, s standing, pull AutomationPull)
 		return e, automation.Code, nil
 	}
 	// The coverage goes by the main branch, which would hide that this very pull request fails in CI.
-	ofBranch, err := a.reported(ctx, s.scope, pull.Branch)
+	ofBranch, _, err := a.reported(ctx, s.scope, pull.Branch)
 	covered := s.CoverOnBranch(s.Item(automation.Case.Key()), s.results, ofBranch)
 	e.State = string(covered.State)
 	for _, r := range covered.Results {

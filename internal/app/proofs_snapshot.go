@@ -107,12 +107,8 @@ func (a *App) chainSnapshot(ctx context.Context, p run.Principal, key string, pa
 			}
 		}
 	}
-	suites, err := a.suites(ctx, p.Scope, "")
-	if err != nil {
-		return proof.Snapshot{}, err
-	}
-	untied := slices.ContainsFunc(suites, func(s Suite) bool {
-		return slices.ContainsFunc(s.Pushes, func(push evidence.Push) bool { return push.Untied > 0 })
+	untied := slices.ContainsFunc(s.suites, func(suite Suite) bool {
+		return slices.ContainsFunc(suite.Pushes, func(push evidence.Push) bool { return push.Untied > 0 })
 	})
 	if key == "" {
 		return proof.Coverage(rows, versions, parts).Omitting(untied), nil

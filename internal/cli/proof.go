@@ -72,7 +72,7 @@ func (c *cli) proofRequestCommand(name, short string, request *app.ProofRequest,
 			switch request.Kind, request.Subject = proof.OfRequirement, args[0]; {
 			case args[0] == proof.OfCoverage:
 				request.Kind, request.Subject = proof.OfCoverage, ""
-			case strings.HasPrefix(args[0], "run_"):
+			case app.IsRunID(args[0]):
 				request.Kind = proof.OfRun
 			}
 			body, err := json.Marshal(request)

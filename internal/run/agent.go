@@ -11,10 +11,11 @@ const (
 	Session Kind = "session"
 )
 
-// Steered reports whether the steps of such a run are chosen as it goes.
-func (k Kind) Steered() bool {
-	return k == Explore || k == Task || k == Script || k == Session || k == Test
-}
+// SteeredKinds are those whose steps are chosen as the run goes.
+var SteeredKinds = []Kind{Explore, Task, Script, Session, Test}
+
+// Steered reports whether the kind is one of [SteeredKinds].
+func (k Kind) Steered() bool { return slices.Contains(SteeredKinds, k) }
 
 // The kinds of event in an agent's run.
 const (

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -18,9 +19,13 @@ var ErrCancelled = errors.New("it was cancelled")
 // It updates the row that [Store.MarkWriting] does, so that only one of the two succeeds.
 func (s *Store) Cancel(ctx context.Context, scope run.Scope, id, by string) (ok bool, err error) {
 	var wasQueued bool
+	var steered []string
+	for _, kind := range run.SteeredKinds {
+		steered = append(steered, "'"+string(kind)+"'")
+	}
 	err = s.db.durably(ctx, func(ctx context.Context, q querier) (err error) {
 		ok, err = q.exec(ctx, `UPDATE runs SET cancelled_by = CASE WHEN cancelled_by = '' THEN $4 ELSE cancelled_by END
-			WHERE org = $1 AND project = $2 AND id = $3 AND status IN ('queued', 'running') AND (wrote = 'no' OR kind IN ('explore', 'task', 'script', 'session', 'test'))`, scope.Org, scope.Project, id, by)
+			WHERE org = $1 AND project = $2 AND id = $3 AND status IN ('queued', 'running') AND (wrote = 'no' OR kind IN (`+strings.Join(steered, ", ")+`))`, scope.Org, scope.Project, id, by)
 		if err == nil && ok {
 			wasQueued, err = q.exec(ctx, `UPDATE runs SET status = 'running', owner = $4
 				WHERE org = $1 AND project = $2 AND id = $3 AND status = 'queued'`, scope.Org, scope.Project, id, s.owner)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clickwright/clickwright/internal/agent/tool"
+	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/prove/rules"
 	"github.com/clickwright/clickwright/internal/run"
 )
@@ -69,7 +70,7 @@ func (d *desk) version(code string, unasked []int) version {
 			continue
 		}
 		last := first + slices.IndexFunc(lines[first-1:], func(line string) bool { return strings.Contains(line, ";") })
-		check := collapse(strings.Join(lines[first-1:last], "\n"))
+		check := match.Collapse(strings.Join(lines[first-1:last], "\n"))
 		if !soleCheck.MatchString(check) || strings.Count(check, "expect(") != 1 || d.states(check) {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clickwright/clickwright/internal/agent/tool"
 	"github.com/clickwright/clickwright/internal/govern/redact"
+	"github.com/clickwright/clickwright/internal/lane/match"
 	"github.com/clickwright/clickwright/internal/prove/export"
 	"github.com/clickwright/clickwright/internal/prove/rules"
 )
@@ -46,7 +47,7 @@ func (d *desk) vet(ctx context.Context, code string) (version, tool.Result, erro
 	}
 	// Each version that ran is a floor for good, so neither small steps nor a fresh start lead below it.
 	for i, earlier := range d.ran {
-		if collapse(code) == collapse(earlier.code) {
+		if match.Collapse(code) == match.Collapse(earlier.code) {
 			return version{}, tool.Result{}, fmt.Errorf("it was not run: this is the code that failed in try %d, and a pass now would only show it to be flaky", i+1)
 		}
 		if found, err = rules.Weakened([]byte(earlier.floor), []byte(code)); err != nil || len(found) > 0 {
@@ -111,12 +112,10 @@ func (d *desk) suits(code string) error {
 func (d *desk) corrected(v version) (checks []string) {
 	for _, earlier := range d.ran {
 		for _, line := range slices.Sorted(maps.Keys(earlier.unasked)) {
-			if check := earlier.unasked[line]; !strings.Contains(collapse(v.code), check) && !slices.Contains(checks, check) {
+			if check := earlier.unasked[line]; !strings.Contains(match.Collapse(v.code), check) && !slices.Contains(checks, check) {
 				checks = append(checks, check)
 			}
 		}
 	}
 	return checks
 }
-
-func collapse(text string) string { return strings.Join(strings.Fields(text), " ") }

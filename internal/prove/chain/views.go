@@ -84,6 +84,9 @@ func (g *Graph) List(f Filter) (Page, error) {
 	}
 	found := []Summary{}
 	for _, kind := range Kinds {
+		if f.Kind != "" && f.Kind != kind {
+			continue
+		}
 		for _, item := range g.All(kind) {
 			s := g.Summarise(item)
 			wanted := s.Status == Status(f.Status)
@@ -95,7 +98,7 @@ func (g *Graph) List(f Filter) (Page, error) {
 			case Status(OutOfDate):
 				wanted = len(s.OutOfDate) > 0
 			}
-			if wanted && (f.Kind == "" || f.Kind == kind) && matches(item, f.Search) {
+			if wanted && matches(item, f.Search) {
 				found = append(found, s)
 			}
 		}

@@ -9,8 +9,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"regexp"
@@ -19,6 +17,7 @@ import (
 	"time"
 
 	"github.com/clickwright/clickwright/internal/browser"
+	"github.com/clickwright/clickwright/internal/connector"
 	"github.com/clickwright/clickwright/internal/govern/redact"
 	"github.com/clickwright/clickwright/internal/lane/guard"
 	"github.com/clickwright/clickwright/internal/run"
@@ -112,8 +111,7 @@ func Reads(code string) []string {
 // Run runs the tests once. A test that fails is no error: the error is why the run was stopped, and the result beside it has all that came before.
 // It returns only when each write that has left has its reply.
 func Run(ctx context.Context, setting Setting) (result Result, err error) {
-	digest := sha256.Sum256([]byte(setting.Code))
-	result.Trial = run.Trial{SHA256: hex.EncodeToString(digest[:]), URL: setting.URL, Playwright: Version}
+	result.Trial = run.Trial{SHA256: connector.Digest([]byte(setting.Code)), URL: setting.URL, Playwright: Version}
 	compiled, err := compile(setting.Code)
 	if err != nil {
 		return result, err
